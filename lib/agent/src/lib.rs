@@ -1,0 +1,1 @@
+//! Agents that use tools: models, the loop, approvals, budgets, memory and traces.

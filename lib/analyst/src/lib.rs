@@ -1,0 +1,1 @@
+//! Answers questions about orders, with a receipt for every figure.

@@ -1,0 +1,1 @@
+//! Research agents that write reports with checked citations.

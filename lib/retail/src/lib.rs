@@ -1,0 +1,1 @@
+//! Order data: import, typed queries, RFM segments and clusters.

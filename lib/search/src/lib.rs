@@ -1,0 +1,1 @@
+//! TF-IDF and BM25 search over passages.
