@@ -1,0 +1,1 @@
+//! Ties each figure to its cell.

@@ -1,0 +1,1 @@
+//! Reads order files as people have them.
