@@ -1,0 +1,78 @@
+//! The command line: one module for each command.
+
+mod ask;
+mod chat;
+mod data;
+mod eval;
+mod mcp;
+mod memory;
+mod query;
+mod research;
+mod runs;
+mod serve;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::context::Context;
+
+/// Ask questions about your orders, and get a receipt for every figure.
+///
+/// With no command, Till starts the web app.
+#[derive(Parser)]
+#[command(name = "till", version)]
+pub struct Cli {
+    /// Print one JSON document on stdout, and everything else on stderr
+    #[arg(long, global = true, help_heading = "Everywhere")]
+    pub json: bool,
+    /// The folder that holds data/, memory/ and traces/
+    #[arg(long, global = true, env = "TILL_HOME", value_name = "DIR", help_heading = "Everywhere")]
+    home: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Parser)]
+enum Command {
+    /// Start the web app
+    Serve(serve::Args),
+    /// Ask one question
+    Ask(ask::Args),
+    /// Hold a conversation in the terminal
+    Chat(chat::Args),
+    /// Run a Query given as JSON
+    Query(query::Args),
+    /// Import, fetch, list and select data sets
+    Data(data::Args),
+    /// Score a golden set of questions
+    Eval(eval::Args),
+    /// List, show, replay and settle past runs
+    Runs(runs::Args),
+    /// List, add and forget lasting memories
+    Memory(memory::Args),
+    /// Serve Till's tools over MCP on stdio
+    Mcp(mcp::Args),
+    /// Write a cited report on a topic
+    Research(research::Args),
+}
+
+impl Cli {
+    pub async fn run(self) -> anyhow::Result<ExitCode> {
+        let context = Context::new(self.home, self.json)?;
+        // Parsed rather than defaulted, so that plain `till` reads the same variables as `till serve`.
+        match self.command.unwrap_or_else(|| Command::parse_from(["till", "serve"])) {
+            Command::Serve(args) => serve::run(args, &context).await,
+            Command::Ask(args) => ask::run(args, &context).await,
+            Command::Chat(args) => chat::run(args, &context).await,
+            Command::Query(args) => query::run(args, &context).await,
+            Command::Data(args) => data::run(args, &context).await,
+            Command::Eval(args) => eval::run(args, &context).await,
+            Command::Runs(args) => runs::run(args, &context).await,
+            Command::Memory(args) => memory::run(args, &context).await,
+            Command::Mcp(args) => mcp::run(args, &context).await,
+            Command::Research(args) => research::run(args, &context).await,
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Output for people at a terminal, and for scripts under `--json`.
+
+use std::io::Write;
+
+use comfy_table::{Cell, CellAlignment, ContentArrangement, Table, presets};
+use serde::Serialize;
+
+/// Prints a line of the result. Control characters are dropped, so that text from a file or a model
+/// cannot drive the terminal, and a closed pipe (`till ... | head`) is not an error.
+pub fn print(text: impl AsRef<str>) {
+    let _ = writeln!(std::io::stdout(), "{}", printable(text.as_ref()));
+}
+
+/// Prints progress or a warning on stderr, as safely as [`print`].
+pub fn eprint(text: impl AsRef<str>) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(text.as_ref()));
+}
+
+/// Prints a command's one JSON document.
+pub fn print_json(document: &impl Serialize) -> anyhow::Result<()> {
+    let text = serde_json::to_string_pretty(document)?;
+    let _ = writeln!(std::io::stdout(), "{text}");
+    Ok(())
+}
+
+pub fn print_error(error: &anyhow::Error, json: bool) {
+    // Library errors quote their cause in their own message, so the chain would say it twice.
+    let message = error.chain().map(ToString::to_string).fold(String::new(), |message, cause| {
+        match (message.is_empty(), message.contains(&cause)) {
+            (true, _) => cause,
+            (false, true) => message,
+            (false, false) => format!("{message}: {cause}"),
+        }
+    });
+    eprint(format!("error: {message}"));
+    if json {
+        let _ = print_json(&serde_json::json!({ "error": message }));
+    }
+}
+
+/// Lays out rows under a header. The columns listed in `figures` are aligned to the right.
+pub fn table(
+    header: &[impl AsRef<str>],
+    figures: &[usize],
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::UTF8_FULL_CONDENSED).set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_header(header.iter().map(|title| Cell::new(printable(title.as_ref()))));
+    for row in rows {
+        table.add_row(row.iter().map(|cell| Cell::new(printable(cell))));
+    }
+    for &index in figures {
+        if let Some(column) = table.column_mut(index) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.to_string()
+}
+
+fn printable(text: &str) -> String {
+    text.chars().filter(|&c| !c.is_control() || c == '\n' || c == '\t').collect()
+}

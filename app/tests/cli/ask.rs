@@ -1,0 +1,1 @@
+//! `till ask`, end to end.

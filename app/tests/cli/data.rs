@@ -1,0 +1,1 @@
+//! `till data`, end to end.

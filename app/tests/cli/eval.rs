@@ -1,0 +1,1 @@
+//! `till eval`, end to end.

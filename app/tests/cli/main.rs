@@ -1,0 +1,11 @@
+//! Runs the built `till` as a user would.
+
+mod ask;
+mod data;
+mod eval;
+mod mcp;
+mod memory;
+mod research;
+mod runs;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,1 @@
+//! `till mcp`, end to end.

@@ -1,0 +1,1 @@
+//! `till memory`, end to end.

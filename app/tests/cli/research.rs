@@ -1,0 +1,1 @@
+//! `till research`, end to end.

@@ -1,0 +1,1 @@
+//! `till runs`, end to end.
