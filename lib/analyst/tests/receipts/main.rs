@@ -1,0 +1,4 @@
+//! The glossary, receipts and guardrails.
+#![cfg(test)]
+
+mod glossary;
