@@ -52,6 +52,16 @@ impl Definition {
         [&self.title, &self.id].into_iter().chain(&self.synonyms)
     }
 
+    /// Whether the entry shares more than a stray word with a question: "world cup" is not about the rest of
+    /// the world. One word is enough when it is a whole name or keyword.
+    fn bears_on(&self, question: &[String]) -> bool {
+        let own = self.passage().tokens();
+        let shared: Vec<String> = question.iter().filter(|term| own.contains(term)).cloned().collect();
+        shared.len() > 1
+            || question.len() == 1
+            || self.names().chain(&self.keywords).any(|name| tokens(name) == shared)
+    }
+
     /// The entry as a search index holds it.
     pub fn passage(&self) -> Passage {
         Passage::new(&self.id, &self.title, &self.text)
@@ -174,8 +184,10 @@ impl Glossary {
         let index = self.index.get_or_init(|| {
             Index::new(self.definitions.iter().map(Definition::passage).collect()).inspect_err(log).ok()
         });
-        let options = SearchOptions::default().with_limit(limit).with_scorer(scorer);
+        let options = SearchOptions::default().with_limit(usize::MAX).with_scorer(scorer);
         let hits = index.as_ref().and_then(|index| index.search(question, &options).inspect_err(log).ok());
-        hits.into_iter().flatten().map(|hit| &self.definitions[hit.position]).collect()
+        let terms = tokens(question);
+        let found = hits.into_iter().flatten().map(|hit| &self.definitions[hit.position]);
+        found.filter(|definition| definition.bears_on(&terms)).take(limit).collect()
     }
 }
