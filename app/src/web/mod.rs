@@ -1,1 +1,99 @@
-//! The web app.
+//! The web app: Leptos components rendered on the server, and the JSON routes beside them.
+//!
+//! Each section of the navigation is a folder with its `routes()` and `ASSETS`. Pages arrive whole;
+//! after that a small script applies the patches of [`live`].
+#![allow(dead_code, unused_imports, reason = "the pages that use these parts are still to come")]
+
+mod access;
+mod ask;
+mod assets;
+mod data;
+mod error;
+mod evals;
+mod html;
+mod live;
+mod research;
+mod runs;
+mod shell;
+mod sidebar;
+mod state;
+mod ui;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::{HeaderMap, header};
+use axum::response::Redirect;
+use axum::routing::get;
+use axum::{Json, Router, middleware};
+use serde_json::json;
+use tokio::net::TcpListener;
+use tokio::time::timeout;
+
+pub use self::access::Access;
+use self::assets::{Asset, assets};
+use self::error::{WebError, WebResult};
+use self::html::{Html, html};
+use self::shell::{Section, Shell};
+pub use self::state::AppState;
+
+/// Room for the longest question in any encoding. A route that takes files sets its own.
+const BODY_LIMIT: usize = 256 * 1024;
+
+/// At shutdown, runs get this long to finish, and then as long again to wind up once cancelled.
+const GRACE: Duration = Duration::from_secs(5);
+
+/// Serves the app on `listener` until `shutdown` completes.
+pub async fn serve(
+    listener: TcpListener,
+    state: AppState,
+    access: Access,
+    shutdown: impl Future<Output = ()>,
+) -> std::io::Result<()> {
+    let server = axum::serve(listener, router(state.clone(), access))
+        .with_graceful_shutdown(state.closing().cancelled_owned());
+    let server = tokio::spawn(server.into_future());
+
+    shutdown.await;
+    state.closing().cancel();
+    let _ = timeout(GRACE, state.idle()).await;
+    state.stopping().cancel();
+    match timeout(GRACE, async { tokio::join!(server, state.idle()) }).await {
+        Ok((served, ())) => served?,
+        // A client that never finishes its request must not hold the process open.
+        Err(_) => Ok(()),
+    }
+}
+
+fn router(state: AppState, access: Access) -> Router {
+    let access = Arc::new(access);
+    let sign_in = get(async || Redirect::to("/")).post(access::sign_in).with_state(access.clone());
+    Router::new()
+        .route("/health", get(async || Json(json!({ "status": "ok", "service": "till" }))))
+        .route("/assets/{version}/{*path}", get(assets::serve))
+        .route("/sign-in", sign_in)
+        .merge(ask::routes())
+        .merge(runs::routes())
+        .merge(evals::routes())
+        .merge(data::routes())
+        .merge(research::routes())
+        .layer(DefaultBodyLimit::max(BODY_LIMIT))
+        .layer(middleware::from_fn_with_state(access, access::guard))
+        .layer(middleware::from_fn(error::present))
+        .layer(middleware::map_response(access::add_headers))
+        .with_state(state)
+}
+
+/// Runs file or engine work off the async threads, so that other requests are not held up.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> WebResult<T> + Send + 'static) -> WebResult<T> {
+    tokio::task::spawn_blocking(work).await?
+}
+
+fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    // Browsers share cookies between ports, so other programs' cookies arrive too, in any encoding.
+    let pairs = headers.get_all(header::COOKIE).iter().flat_map(|line| line.as_bytes().split(|&b| b == b';'));
+    pairs
+        .filter_map(|pair| str::from_utf8(pair).ok())
+        .find_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='))
+}

@@ -1,0 +1,60 @@
+// What every page does, driven by attributes:
+//   form[data-patch]     is sent in the background, and the reply patches the page
+//   form[data-autosend]  is sent whenever one of its fields changes
+//   [data-stream=URL]    applies each `patch` event of that stream until `done`, whose data may be a page to open
+//   [data-chart=JSON]    is drawn as a chart
+//   time[data-local]     is shown in the reader's time zone
+
+import { drawChart, redrawCharts } from "./charts.js";
+import { enhance, on, patch, request, toast } from "./page.js";
+
+on("submit", "form[data-patch]", async (form, event) => {
+  event.preventDefault();
+  if (form.ariaBusy === "true") return;
+  const fields = new FormData(form, event.submitter);
+  const url = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
+  form.ariaBusy = "true";
+  const sent = await (form.method === "get" ? request(`${url}?${body}`) : request(url, { method: "POST", body }));
+  form.ariaBusy = "false";
+  if (sent) form.dispatchEvent(new Event("sent", { bubbles: true }));
+  if (form.hasAttribute("data-stale")) send(form);
+});
+
+/** A change made while the form is on its way is sent as soon as the reply is in. */
+function send(form) {
+  const busy = form.ariaBusy === "true";
+  form.toggleAttribute("data-stale", busy);
+  if (!busy && form.isConnected) form.requestSubmit();
+}
+on("change", "form[data-autosend]", send);
+
+enhance("[data-stream]", (element) => {
+  const source = new EventSource(element.dataset.stream);
+  source.addEventListener("patch", (event) => patch(event.data));
+  source.addEventListener("done", (event) => {
+    source.close();
+    if (event.data.startsWith("/")) location.assign(event.data);
+  });
+  // The browser reconnects by itself unless the server refused the stream.
+  source.addEventListener("error", () => {
+    if (source.readyState === EventSource.CLOSED) toast("Live updates stopped. Reload the page to pick them up.");
+  });
+});
+
+enhance("[data-chart]", drawChart);
+
+const localTime = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+enhance("time[data-local]", (time) => {
+  time.title = time.textContent;
+  time.textContent = localTime.format(new Date(time.dateTime));
+});
+
+on("click", "[data-set-theme]", (chosen) => {
+  const theme = chosen.dataset.setTheme;
+  document.documentElement.dataset.theme = theme;
+  document.cookie = `till_theme=${theme}; Path=/; Max-Age=31536000; SameSite=Lax`;
+  for (const button of chosen.parentElement.children) button.ariaPressed = String(button === chosen);
+  redrawCharts();
+});
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redrawCharts);

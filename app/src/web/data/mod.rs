@@ -1,0 +1,23 @@
+//! The Data page.
+
+use axum::Router;
+use axum::routing::get;
+use leptos::prelude::*;
+
+use crate::web::ui::{Empty, PageHead};
+use crate::web::{AppState, Asset, Html, Section, Shell, assets, html};
+
+/// The styles and scripts that this section's pages link to.
+pub const ASSETS: &[Asset] = assets![];
+
+pub fn routes() -> Router<AppState> {
+    Router::new().route("/data", get(page))
+}
+
+async fn page(shell: Shell) -> Html {
+    let content = html! {
+        <PageHead title="Data" about="" />
+        <Empty icon="data" title="Not built yet"><p>"This page is still to come."</p></Empty>
+    };
+    shell.page(Section::Data, "Data", content)
+}

@@ -1,0 +1,111 @@
+//! Errors, as JSON for scripts and as a page for people.
+
+use std::fmt::Display;
+
+use axum::Json;
+use axum::extract::Request;
+use axum::http::header::{ACCEPT, CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use leptos::prelude::*;
+use serde_json::json;
+
+use super::{html, shell};
+
+pub type WebResult<T> = Result<T, WebError>;
+
+/// A status, and a message that names the cause and the next step. `?` makes any other error a 500.
+#[derive(Debug)]
+pub struct WebError {
+    status: StatusCode,
+    message: String,
+}
+
+impl WebError {
+    pub fn new(status: StatusCode, message: impl Display) -> Self {
+        Self { status, message: message.to_string() }
+    }
+
+    pub fn bad_request(message: impl Display) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    pub fn not_found(message: impl Display) -> Self {
+        Self::new(StatusCode::NOT_FOUND, message)
+    }
+
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl<E: Into<anyhow::Error>> From<E> for WebError {
+    fn from(error: E) -> Self {
+        let error = error.into();
+        tracing::error!("{error}");
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+    }
+}
+
+/// Plain text, like axum's own rejections, so that [`present`] treats both alike.
+impl IntoResponse for WebError {
+    fn into_response(self) -> Response {
+        (self.status, self.message).into_response()
+    }
+}
+
+/// Gives every plain error the form that its client reads.
+pub(super) async fn present(request: Request, next: Next) -> Response {
+    let wants_page = header_has(request.headers(), ACCEPT.as_str(), "text/html");
+    let theme = shell::Theme::of(request.headers());
+    let response = next.run(request).await;
+    let status = response.status();
+    let is_plain = !response.headers().contains_key(CONTENT_TYPE)
+        || header_has(response.headers(), CONTENT_TYPE.as_str(), "text/plain");
+    if status.as_u16() < 400 || !is_plain {
+        return response;
+    }
+
+    let (mut parts, body) = response.into_parts();
+    let text = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+    let message = explain(status, &String::from_utf8_lossy(&text));
+    parts.headers.remove(CONTENT_LENGTH);
+    parts.headers.remove(CONTENT_TYPE);
+    if status == StatusCode::TOO_MANY_REQUESTS {
+        parts.headers.insert("retry-after", 5.into());
+    }
+    if wants_page {
+        (parts, page(status, &message, theme)).into_response()
+    } else {
+        (parts, Json(json!({ "error": message }))).into_response()
+    }
+}
+
+fn header_has(headers: &HeaderMap, name: &str, part: &str) -> bool {
+    headers.get(name).and_then(|value| value.to_str().ok()).is_some_and(|value| value.contains(part))
+}
+
+/// Words for the refusals that axum makes with none, or with its own jargon.
+fn explain(status: StatusCode, text: &str) -> String {
+    match status {
+        StatusCode::PAYLOAD_TOO_LARGE if text.contains("length limit") => {
+            format!("The request is too large. Send at most {} KiB.", super::BODY_LIMIT / 1024)
+        }
+        StatusCode::METHOD_NOT_ALLOWED => "This address does not take that method.".to_owned(),
+        StatusCode::NOT_FOUND if text.is_empty() => "There is nothing at this address.".to_owned(),
+        _ => text.to_owned(),
+    }
+}
+
+fn page(status: StatusCode, message: &str, theme: shell::Theme) -> super::Html {
+    let title = status.canonical_reason().unwrap_or("Error");
+    let slip = html! {
+        <header><h1>{title}</h1><p class="muted">"No sale · "{status.as_u16()}</p></header>
+        <hr />
+        <p>{message}</p>
+        <hr />
+        <a class="button" href="/">"Back to Till"</a>
+    };
+    shell::lone_slip(title, theme, slip)
+}

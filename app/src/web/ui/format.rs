@@ -1,0 +1,65 @@
+//! Counts, times and costs, as pages write them.
+
+/// `1,234,567`.
+pub fn count(number: impl Into<u64>) -> String {
+    let digits = number.into().to_string();
+    let mut text = String::new();
+    for (index, digit) in digits.chars().enumerate() {
+        if index > 0 && (digits.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    text
+}
+
+/// `1 row`, `1,200 rows`.
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(number as u64), if number == 1 { "" } else { "s" })
+}
+
+/// `840 ms`, `2.4 s`, `3 min 5 s`.
+pub fn duration(milliseconds: u64) -> String {
+    match milliseconds {
+        0..1000 => format!("{milliseconds} ms"),
+        1000..60_000 => format!("{:.1} s", milliseconds as f64 / 1000.0),
+        _ => format!("{} min {} s", milliseconds / 60_000, milliseconds / 1000 % 60),
+    }
+}
+
+/// Dollars. A price that is not known is never shown as zero, and nor is a very small one.
+pub fn cost(dollars: Option<f64>) -> String {
+    match dollars {
+        None => "unknown".to_owned(),
+        Some(dollars) if dollars <= 0.0 => "$0.00".to_owned(),
+        Some(dollars) if dollars < 0.0001 => "<$0.0001".to_owned(),
+        Some(dollars) if dollars < 1.0 => format!("${dollars:.4}"),
+        Some(dollars) => format!("${dollars:.2}"),
+    }
+}
+
+/// A fraction as a whole percentage, or a dash where there is none.
+pub fn percent(fraction: Option<f64>) -> String {
+    fraction.map_or_else(|| "–".to_owned(), |fraction| format!("{:.0}%", fraction * 100.0))
+}
+
+/// `no_data` as `No data`.
+pub fn title(name: &str) -> String {
+    let mut letters = name.chars().map(|c| if c == '_' { ' ' } else { c });
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writes_figures_for_people() {
+        assert_eq!([count(999_u32), count(1000_u32), count(1_044_848_u32)], ["999", "1,000", "1,044,848"]);
+        assert_eq!([duration(999), duration(2440), duration(185_000)], ["999 ms", "2.4 s", "3 min 5 s"]);
+        assert_eq!(
+            [None, Some(0.0), Some(0.00002), Some(0.0046), Some(12.5)].map(cost),
+            ["unknown", "$0.00", "<$0.0001", "$0.0046", "$12.50"]
+        );
+    }
+}

@@ -1,0 +1,37 @@
+// Drives headless Chromium against the server at TILL_URL. `Server::browse` starts both.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { after, test } from "node:test";
+import { chromium } from "playwright-core";
+
+function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  return process.env.TILL_CHROMIUM ?? onPath.find(existsSync) ?? assert.fail("Install Chromium, or set TILL_CHROMIUM.");
+}
+
+const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
+after(() => browser.close());
+
+/**
+ * A test with a fresh page, which fails on any error in the console. `options` go to Playwright's
+ * `newContext`, but for `expected`: a pattern for the console errors that the test causes on purpose.
+ */
+export function scenario(name, steps, { expected, ...options } = {}) {
+  test(name, async () => {
+    const context = await browser.newContext({ baseURL: process.env.TILL_URL, viewport: { width: 1360, height: 900 }, ...options });
+    context.setDefaultTimeout(60_000);
+    const page = await context.newPage();
+    const errors = [];
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("pageerror", (error) => errors.push(error.message));
+    try {
+      await steps(page);
+    } finally {
+      await context.close();
+      assert.deepEqual(errors.filter((error) => !expected?.test(error)), []);
+    }
+  });
+}
