@@ -1,0 +1,128 @@
+//! Named, versioned JSON documents, changed one writer at a time.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::MemoryError;
+
+const VERSION: u64 = 1;
+
+type Documents = HashMap<String, Vec<u8>>;
+
+#[derive(Debug, Clone)]
+pub(super) enum Shelf {
+    Folder(PathBuf),
+    InMemory(Arc<Mutex<Documents>>),
+}
+
+#[derive(Serialize)]
+struct Versioned<'a, T> {
+    version: u64,
+    #[serde(flatten)]
+    document: &'a T,
+}
+
+impl Shelf {
+    pub(super) fn in_memory() -> Self {
+        Self::InMemory(Arc::default())
+    }
+
+    /// Needs no lock: a file is only ever replaced whole.
+    pub(super) fn read<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T, MemoryError> {
+        match self {
+            Self::Folder(folder) => read_file(&folder.join(name)),
+            Self::InMemory(documents) => read_entry(&hold(documents), name),
+        }
+    }
+
+    /// Reads, changes and writes a document under one lock. Nothing is written if any step fails.
+    pub(super) fn update<T, R>(
+        &self,
+        name: &str,
+        change: impl FnOnce(&mut T) -> Result<R, MemoryError>,
+    ) -> Result<R, MemoryError>
+    where
+        T: Serialize + DeserializeOwned + Default,
+    {
+        match self {
+            Self::Folder(folder) => {
+                let _lock = lock(folder).map_err(|cause| MemoryError::Io { path: folder.clone(), cause })?;
+                let path = folder.join(name);
+                let mut document = read_file(&path)?;
+                let result = change(&mut document)?;
+                replace(folder, &path, &encode(&document)?)
+                    .map_err(|cause| MemoryError::Io { path, cause })?;
+                Ok(result)
+            }
+            Self::InMemory(documents) => {
+                let mut documents = hold(documents);
+                let mut document = read_entry(&documents, name)?;
+                let result = change(&mut document)?;
+                documents.insert(name.to_owned(), encode(&document)?);
+                Ok(result)
+            }
+        }
+    }
+}
+
+fn hold(documents: &Mutex<Documents>) -> MutexGuard<'_, Documents> {
+    documents.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The lock has a file of its own, because a document's file is swapped for another on each write.
+fn lock(folder: &Path) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let file = File::options().create(true).append(true).read(true).open(folder.join(".lock"))?;
+    file.lock()?;
+    Ok(file)
+}
+
+fn replace(folder: &Path, path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+fn read_entry<T: DeserializeOwned + Default>(documents: &Documents, name: &str) -> Result<T, MemoryError> {
+    documents.get(name).map_or_else(|| Ok(T::default()), |bytes| decode(Path::new(name), bytes))
+}
+
+fn read_file<T: DeserializeOwned + Default>(path: &Path) -> Result<T, MemoryError> {
+    match fs::read(path) {
+        Ok(bytes) => decode(path, &bytes),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+        Err(cause) => Err(MemoryError::Io { path: path.to_owned(), cause }),
+    }
+}
+
+fn decode<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, MemoryError> {
+    #[derive(Deserialize)]
+    #[serde(expecting = "an object with a version")]
+    struct Header {
+        version: u64,
+    }
+    let damaged =
+        |error: serde_json::Error| MemoryError::Damaged { path: path.to_owned(), reason: error.to_string() };
+    // Some editors add a byte order mark when a person changes the file.
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let Header { version } = serde_json::from_slice(bytes).map_err(damaged)?;
+    if version > VERSION {
+        return Err(MemoryError::NewerVersion { path: path.to_owned(), found: version, supported: VERSION });
+    }
+    serde_json::from_slice(bytes).map_err(damaged)
+}
+
+fn encode<T: Serialize>(document: &T) -> Result<Vec<u8>, MemoryError> {
+    let mut bytes =
+        serde_json::to_vec_pretty(&Versioned { version: VERSION, document }).map_err(MemoryError::Payload)?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
