@@ -1,0 +1,108 @@
+//! `traces.jsonl`: one summary line for each run that has ended, appended under a lock and read from
+//! the end.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use super::parse_versioned;
+use crate::{RunSummary, StoreError};
+
+const CHUNK: u64 = 32 * 1024;
+
+/// The index, locked against every other writer until this is dropped.
+pub(super) struct IndexWriter {
+    file: File,
+    path: PathBuf,
+}
+
+impl IndexWriter {
+    pub fn lock(path: PathBuf) -> Result<Self, StoreError> {
+        let opened = File::options().read(true).append(true).create(true).open(&path);
+        let file = opened.and_then(|file| file.lock().map(|()| file)).map_err(StoreError::at(&path))?;
+        Ok(Self { file, path })
+    }
+
+    pub fn append(&mut self, summary: &RunSummary) -> Result<(), StoreError> {
+        let mut append = || {
+            // A line that a kill tore off must not swallow this one.
+            let separator = if ends_mid_line(&mut self.file)? { "\n" } else { "" };
+            self.file.write_all(format!("{separator}{}\n", serde_json::to_string(summary)?).as_bytes())
+        };
+        append().map_err(StoreError::at(&self.path))
+    }
+}
+
+impl Drop for IndexWriter {
+    fn drop(&mut self) {
+        let _ = self.file.unlock();
+    }
+}
+
+fn ends_mid_line(file: &mut File) -> io::Result<bool> {
+    if file.metadata()?.len() == 0 {
+        return Ok(false);
+    }
+    let mut last = [0];
+    file.seek(SeekFrom::End(-1))?;
+    file.read_exact(&mut last)?;
+    Ok(last != *b"\n")
+}
+
+/// Reads summaries from the newest back, touching only as much of the file as it gives out.
+pub(super) struct IndexReader {
+    file: Option<File>,
+    path: PathBuf,
+    /// Bytes read but not yet given out, which begin at `start` in the file.
+    buffer: Vec<u8>,
+    start: u64,
+}
+
+impl IndexReader {
+    /// Starts at the byte `before`, or at the end if that is further.
+    pub fn open(path: &Path, before: u64) -> Result<Self, StoreError> {
+        let file = match File::open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            opened => Some(opened.map_err(StoreError::at(path))?),
+        };
+        let metadata = file.as_ref().map(File::metadata).transpose().map_err(StoreError::at(path))?;
+        let start = metadata.map_or(0, |metadata| metadata.len()).min(before);
+        Ok(Self { file, path: path.to_owned(), buffer: Vec::new(), start })
+    }
+
+    /// Where a later reader should start to go on from here.
+    pub fn position(&self) -> u64 {
+        self.start + self.buffer.len() as u64
+    }
+
+    /// The next older summary. Torn and damaged lines are passed over.
+    pub fn previous(&mut self) -> Result<Option<RunSummary>, StoreError> {
+        while self.position() > 0 {
+            let line =
+                self.previous_line().map_err(|cause| StoreError::Io { path: self.path.clone(), cause })?;
+            if let Some(summary) = parse_versioned(&line, &self.path, |summary: &RunSummary| summary.v)? {
+                return Ok(Some(summary));
+            }
+        }
+        Ok(None)
+    }
+
+    fn previous_line(&mut self) -> io::Result<Vec<u8>> {
+        loop {
+            let before_last_byte = &self.buffer[..self.buffer.len().saturating_sub(1)];
+            if let Some(newline) = before_last_byte.iter().rposition(|byte| *byte == b'\n') {
+                return Ok(self.buffer.split_off(newline + 1));
+            }
+            let Some(file) = self.file.as_mut().filter(|_| self.start > 0) else {
+                return Ok(std::mem::take(&mut self.buffer));
+            };
+            let size = CHUNK.max(self.buffer.len() as u64).min(self.start);
+            self.start -= size;
+            let mut chunk = vec![0; size as usize];
+            file.seek(SeekFrom::Start(self.start))?;
+            file.read_exact(&mut chunk)?;
+            chunk.append(&mut self.buffer);
+            self.buffer = chunk;
+        }
+    }
+}

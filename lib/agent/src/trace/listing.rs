@@ -1,0 +1,182 @@
+//! History: search, filters and pages.
+
+use std::{fs, io};
+
+use super::index::IndexReader;
+use crate::util::excerpt;
+use crate::{RunId, RunStatus, RunSummary, StoreError, TraceStore};
+
+/// Which runs to list. A field that is `None` lets every run through.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct RunFilter {
+    /// Words that must all occur in the title or the id, in any letter case.
+    pub search: Option<String>,
+    /// The sort of run.
+    pub kind: Option<String>,
+    /// Where it stands.
+    pub status: Option<RunStatus>,
+    /// How it ended.
+    pub outcome: Option<String>,
+    /// A part of the model's label.
+    pub model: Option<String>,
+    /// The conversation.
+    pub session: Option<String>,
+    /// The most runs on a page; 50 by default, and at least 1.
+    pub limit: usize,
+    /// The `next` of the page before.
+    pub cursor: Option<String>,
+}
+
+impl Default for RunFilter {
+    fn default() -> Self {
+        Self {
+            search: None,
+            kind: None,
+            status: None,
+            outcome: None,
+            model: None,
+            session: None,
+            limit: 50,
+            cursor: None,
+        }
+    }
+}
+
+impl RunFilter {
+    fn matches(&self, run: &RunSummary) -> bool {
+        let found = |search: &String| {
+            let text = format!("{} {}", run.title, run.id).to_lowercase();
+            search.to_lowercase().split_whitespace().all(|word| text.contains(word))
+        };
+        self.kind.as_ref().is_none_or(|kind| *kind == run.kind)
+            && self.status.is_none_or(|status| status == run.status)
+            && (self.outcome.is_none() || self.outcome == run.outcome)
+            && (self.session.is_none() || self.session == run.session)
+            && self.model.as_ref().is_none_or(|model| run.model.contains(model))
+            && self.search.as_ref().is_none_or(found)
+    }
+}
+
+/// One page of history.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct RunPage {
+    /// Running and waiting runs first, then the others, the last to end first.
+    pub runs: Vec<RunSummary>,
+    /// The cursor of the next page, if there is one. Runs that end meanwhile do not shift it.
+    pub next: Option<String>,
+}
+
+/// Where a page starts.
+enum Cursor {
+    First,
+    /// Among the open runs, after this one.
+    Open(RunId),
+    /// In the index, before this byte.
+    Index(u64),
+}
+
+impl Cursor {
+    fn parse(text: Option<&str>) -> Result<Self, StoreError> {
+        let Some(text) = text else { return Ok(Self::First) };
+        let open = || text.strip_prefix('o')?.parse().ok().map(Self::Open);
+        let index = || text.strip_prefix('i')?.parse().ok().map(Self::Index);
+        open().or_else(index).ok_or_else(|| StoreError::InvalidCursor(excerpt(text, 80).into()))
+    }
+}
+
+impl TraceStore {
+    /// One page of runs. It reads the index from the end and only as far as the page needs.
+    pub fn list(&self, filter: &RunFilter) -> Result<RunPage, StoreError> {
+        let limit = filter.limit.max(1);
+        let (mut runs, before) = match Cursor::parse(filter.cursor.as_deref())? {
+            Cursor::First => (self.open_runs(None)?, u64::MAX),
+            Cursor::Open(after) => (self.open_runs(Some(&after))?, u64::MAX),
+            Cursor::Index(before) => (Vec::new(), before),
+        };
+        runs.retain(|run| filter.matches(run));
+        if runs.len() > limit {
+            runs.truncate(limit);
+            return Ok(RunPage { next: runs.last().map(|run| format!("o{}", run.id)), runs });
+        }
+        if matches!(filter.status, Some(RunStatus::Running | RunStatus::Waiting)) {
+            return Ok(RunPage { runs, next: None });
+        }
+
+        let open_count = runs.len();
+        let mut index = IndexReader::open(&self.index_path(), before)?;
+        loop {
+            let position = index.position();
+            let Some(run) = index.previous()? else { return Ok(RunPage { runs, next: None }) };
+            // A run that ended a moment ago may have been seen among the open ones too.
+            let is_listed = runs.iter().take(open_count).any(|open| open.id == run.id);
+            if is_listed || !filter.matches(&run) || self.was_resumed_since(&run) {
+                continue;
+            }
+            if runs.len() == limit {
+                return Ok(RunPage { runs, next: Some(format!("i{position}")) });
+            }
+            runs.push(run);
+        }
+    }
+
+    fn was_resumed_since(&self, run: &RunSummary) -> bool {
+        run.status == RunStatus::Interrupted
+            && self.summary(&run.id).is_ok_and(|now| now.last_seq != run.last_seq)
+    }
+
+    /// The runs that have no line in the index, newest first.
+    fn open_runs(&self, after: Option<&RunId>) -> Result<Vec<RunSummary>, StoreError> {
+        let folder = self.open_folder();
+        let markers = match fs::read_dir(&folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            markers => markers.map_err(StoreError::at(&folder))?,
+        };
+        let ids = markers.filter_map(|marker| marker.ok()?.file_name().to_str()?.parse::<RunId>().ok());
+        let mut ids: Vec<_> = ids.filter(|id| after.is_none_or(|after| id < after)).collect();
+        ids.sort();
+
+        let mut runs = Vec::new();
+        for id in ids {
+            let run = match self.summary(&id) {
+                Err(StoreError::NotFound(_) | StoreError::Damaged(_)) => continue,
+                run => run?,
+            };
+            // If the store is read-only, an abandoned run is simply listed from here each time.
+            let has_ended = matches!(run.status, RunStatus::Finished | RunStatus::Interrupted);
+            if !(has_ended && self.close_abandoned(&run).unwrap_or(false)) {
+                runs.push(run);
+            }
+        }
+        runs.reverse();
+        Ok(runs)
+    }
+
+    /// Writes the line that a killed process did not, so that open runs do not pile up and slow
+    /// listings. Returns whether the index now has the run.
+    fn close_abandoned(&self, run: &RunSummary) -> Result<bool, StoreError> {
+        let mut index = self.lock_index()?;
+        if !self.marker_path(&run.id).exists() {
+            return Ok(true);
+        }
+        if self.is_live(&run.id)? || self.summary(&run.id)?.last_seq != run.last_seq {
+            return Ok(false);
+        }
+        if run.status == RunStatus::Interrupted || !self.has_line(run)? {
+            index.append(run)?;
+        }
+        self.unmark_open(&run.id);
+        Ok(true)
+    }
+
+    /// Whether the process got as far as the index before it was killed.
+    fn has_line(&self, run: &RunSummary) -> Result<bool, StoreError> {
+        let mut index = IndexReader::open(&self.index_path(), u64::MAX)?;
+        while let Some(line) = index.previous()? {
+            if line.id == run.id {
+                return Ok(line.last_seq == run.last_seq);
+            }
+        }
+        Ok(false)
+    }
+}
