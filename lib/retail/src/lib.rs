@@ -1,5 +1,37 @@
 //! Order data: import, typed queries, RFM segments and clusters.
+//!
+//! [`import`] turns files into a [`Dataset`], which answers a [`Query`] with a [`Table`] of plain data.
+//!
+//! ```no_run
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! use till_retail::{Dataset, Query};
+//!
+//! let shop = Dataset::load("data/shop".as_ref())?;
+//! let query = Query::from_json(r#"{"metrics":["revenue"],"by":["country"],"period":"2010","top":5}"#)?;
+//! println!("{}", shop.query(&query)?.reading);
+//! # Ok(())
+//! # }
+//! ```
 
+mod dataset;
+mod decimal;
+mod engine;
+mod error;
 pub mod import;
+mod query;
 pub mod sample;
 pub mod store;
+mod table;
+
+pub use dataset::{
+    Cluster, ClusterPoint, Clusters, CustomerRfm, Dataset, DatasetBuilder, DatasetInfo, DatasetSettings,
+    DateOrder, Field, Line, LineCounts, LineKind, Lookup, Product, Segment, Totals,
+};
+pub use decimal::Decimal;
+pub use engine::{LinePage, OrderLine};
+pub use error::{DatasetError, QueryError};
+pub use query::{
+    Among, Bound, Change, Comparison, Dimension, Filter, FilterOp, Keep, Metric, PartKind, Period, Query,
+    Reading, ReadingPart, Selection, Sort, Summary,
+};
+pub use table::{Cell, Column, Role, Table, Unit};

@@ -1,0 +1,211 @@
+//! The builder's last step: final codes, kinds, batches and totals.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::fingerprint::fingerprint;
+use super::{DatasetBuilder, Head, NameCounts, RawLine};
+use crate::dataset::customers::Customers;
+use crate::dataset::dictionary::{Dictionary, MISSING, most_frequent};
+use crate::dataset::{Batches, Columns, countries, date_of};
+use crate::{
+    Dataset, DatasetError, DatasetInfo, DatasetSettings, Decimal, Field, LineCounts, LineKind, Totals,
+};
+
+type Run = (Head, Range<usize>);
+
+pub(super) fn assemble(builder: DatasetBuilder, settings: DatasetSettings) -> Result<Dataset, DatasetError> {
+    let mut columns = Columns::default();
+    let runs = sorted_runs(&builder, &mut columns);
+    let (first, last) = runs.first().zip(runs.last()).ok_or(DatasetError::Empty)?;
+    let mut assembler = Assembler::new(&builder, &settings, columns);
+    for same_head in runs.chunk_by(|a, b| a.0 == b.0) {
+        assembler.add(same_head);
+    }
+    let Assembler { mut columns, counts, .. } = assembler;
+    columns.customers = Customers::score(&columns.batches, columns.customer_ids.len(), last.0.day);
+    let info = DatasetInfo {
+        first_day: date_of(first.0.day),
+        last_day: date_of(last.0.day),
+        fields: fields(&columns, builder.has_quantity),
+        lines: counts,
+        totals: totals(&columns),
+        fingerprint: fingerprint(&columns, last.0.day),
+        columns: builder.extra_names,
+        settings,
+    };
+    Ok(Dataset::new(info, columns))
+}
+
+/// Fills in the heads' dictionaries and sorts the runs by their final codes.
+fn sorted_runs(builder: &DatasetBuilder, columns: &mut Columns) -> Vec<Run> {
+    let (orders, customers, countries);
+    (columns.order_ids, orders) = builder.orders.finish(str::to_owned);
+    (columns.customer_ids, customers) = builder.customers.finish_merging(str::to_lowercase);
+    (columns.countries, countries) = builder.countries.finish_merging(meaning_of_country);
+    let ends = builder.runs.iter().skip(1).map(|run| run.1).chain([builder.lines.len()]);
+    let recode = |head: Head| Head {
+        order: orders[head.order as usize],
+        customer: customers[head.customer as usize],
+        country: countries[head.country as usize],
+        ..head
+    };
+    let mut runs: Vec<Run> =
+        builder.runs.iter().zip(ends).map(|(run, end)| (recode(run.0), run.1..end)).collect();
+    runs.sort_by_key(|run| run.0);
+    runs
+}
+
+/// The same for `DE`, `germany` and `Deutschland`.
+fn meaning_of_country(name: &str) -> String {
+    countries::identify(name).map_or_else(|| name.to_lowercase(), |country| country.alpha2().to_owned())
+}
+
+struct Assembler<'a> {
+    builder: &'a DatasetBuilder,
+    columns: Columns,
+    counts: LineCounts,
+    /// By provisional id: the final code.
+    products: Vec<u32>,
+    extras: Vec<Vec<u32>>,
+    /// By provisional product id: the kind that a code list gives it.
+    listed: Vec<Option<LineKind>>,
+}
+
+impl<'a> Assembler<'a> {
+    fn new(builder: &'a DatasetBuilder, settings: &DatasetSettings, mut columns: Columns) -> Self {
+        let (products, extras): (_, Vec<_>);
+        (columns.product_codes, products) = builder.products.finish(str::to_uppercase);
+        (columns.extra_values, extras) =
+            builder.extras.iter().map(|extra| extra.0.finish_merging(str::to_lowercase)).unzip();
+        columns.product_names = product_names(&builder.names, &products, &columns.product_codes);
+        columns.merchandise = vec![0; columns.product_codes.len()];
+        columns.lines.extras = vec![Vec::new(); extras.len()];
+        let listed =
+            products.iter().map(|&code| listed_kind(columns.product_codes.get(code), settings)).collect();
+        Self { builder, columns, counts: LineCounts::default(), products, extras, listed }
+    }
+
+    fn kind(&self, line: &RawLine) -> LineKind {
+        match self.listed[line.product as usize] {
+            _ if line.is_free => LineKind::Adjustment,
+            Some(listed) => listed,
+            None if line.is_negative => LineKind::Return,
+            None => LineKind::Sale,
+        }
+    }
+
+    /// Adds one batch for each kind of line under a head.
+    fn add(&mut self, runs: &[Run]) {
+        let mut by_kind: [Vec<usize>; 4] = Default::default();
+        for (_, lines) in runs {
+            for index in lines.clone() {
+                by_kind[self.kind(&self.builder.lines[index]) as usize].push(index);
+            }
+        }
+        let [sales, returns, charges, adjustments] = &by_kind;
+        self.counts.sales += sales.len() as u64;
+        self.counts.returns += returns.len() as u64;
+        self.counts.charges += charges.len() as u64;
+        self.counts.adjustments += adjustments.len() as u64;
+        for (kind, lines) in [(Batches::SALE, sales), (Batches::RETURN, returns), (Batches::CHARGE, charges)]
+        {
+            if !lines.is_empty() {
+                self.add_batch(runs[0].0, kind, lines);
+            }
+        }
+    }
+
+    fn add_batch(&mut self, head: Head, kind: u32, indices: &[usize]) {
+        let Columns { batches, lines, merchandise, .. } = &mut self.columns;
+        let (mut total_quantity, mut total_amount) = (0, 0);
+        for &index in indices {
+            let RawLine { product, mut quantity, mut amount, .. } = self.builder.lines[index];
+            if kind == Batches::RETURN {
+                (quantity, amount) = (-quantity.abs(), -amount.abs());
+            }
+            let product = self.products[product as usize];
+            merchandise[product as usize] |= u32::from(kind != Batches::CHARGE);
+            lines.product.push(product);
+            lines.quantity.push(quantity);
+            lines.amount.push(amount);
+            total_quantity += quantity;
+            total_amount += amount;
+        }
+        for ((column, codes), (_, ids)) in lines.extras.iter_mut().zip(&self.extras).zip(&self.builder.extras)
+        {
+            column.extend(indices.iter().map(|&index| codes[ids[index] as usize]));
+        }
+        batches.day.push(head.day);
+        batches.second.push(head.second);
+        batches.order.push(head.order);
+        batches.customer.push(head.customer);
+        batches.country.push(head.country);
+        batches.kind.push(kind);
+        batches.quantity.push(total_quantity);
+        batches.amount.push(total_amount);
+        batches.end.push(lines.product.len() as u32);
+    }
+}
+
+fn listed_kind(code: &str, settings: &DatasetSettings) -> Option<LineKind> {
+    let matches = |entry: &String| {
+        let entry = entry.trim().to_uppercase();
+        !code.is_empty() && entry.strip_suffix('*').map_or(code == entry, |start| code.starts_with(start))
+    };
+    if settings.adjustment_codes.iter().any(matches) {
+        return Some(LineKind::Adjustment);
+    }
+    settings.charge_codes.iter().any(matches).then_some(LineKind::Charge)
+}
+
+/// Each product's most frequent description, or else its code.
+fn product_names(names: &NameCounts, final_codes: &[u32], codes: &Dictionary) -> Dictionary {
+    let mut counts = vec![BTreeMap::new(); codes.len()];
+    for (product, description, count) in names.counts() {
+        *counts[final_codes[product as usize] as usize].entry(description).or_default() += count;
+    }
+    counts.iter().zip(codes.texts()).map(|(counts, code)| most_frequent(counts).unwrap_or(code)).collect()
+}
+
+fn fields(columns: &Columns, has_quantity: bool) -> Vec<Field> {
+    let present = [
+        (Field::Order, columns.order_ids.len() > 1),
+        (Field::Product, columns.product_codes.len() > 1),
+        (Field::Quantity, has_quantity),
+        (Field::Customer, columns.customer_ids.len() > 1),
+        (Field::Country, columns.countries.len() > 1),
+        (Field::Time, columns.batches.second.iter().any(|&second| second != 0)),
+    ];
+    present.into_iter().filter_map(|(field, present)| present.then_some(field)).collect()
+}
+
+fn totals(columns: &Columns) -> Totals {
+    let batches = &columns.batches;
+    let (mut amounts, mut quantities) = ([0; 3], [0; 3]);
+    let mut ordered = vec![false; columns.order_ids.len()];
+    let mut sold = vec![false; columns.product_codes.len()];
+    for (batch, &kind) in batches.kind.iter().enumerate() {
+        amounts[kind as usize] += batches.amount[batch];
+        quantities[kind as usize] += batches.quantity[batch];
+        if kind == Batches::SALE {
+            ordered[batches.order[batch] as usize] = true;
+            columns.lines.product[batches.lines(batch)]
+                .iter()
+                .for_each(|&product| sold[product as usize] = true);
+        }
+    }
+    let known = |seen: &[bool]| seen.iter().skip(MISSING as usize + 1).filter(|&&seen| seen).count() as u64;
+    let ([sales, returns, charges], [units_sold, units_returned, _]) = (amounts, quantities);
+    Totals {
+        revenue: Decimal::from_scaled(sales + returns),
+        gross_revenue: Decimal::from_scaled(sales),
+        returns: Decimal::from_scaled(-returns),
+        charges: Decimal::from_scaled(charges),
+        units: Decimal::from_scaled(units_sold + units_returned),
+        units_returned: Decimal::from_scaled(-units_returned),
+        orders: known(&ordered),
+        customers: columns.customers.scored().count() as u64,
+        products: known(&sold),
+    }
+}

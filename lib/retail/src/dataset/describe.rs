@@ -1,0 +1,54 @@
+//! A data set in a few lines, for a model's prompt or a person who asks what it holds.
+
+use super::Dataset;
+use crate::{Dimension, Metric, Segment};
+
+/// A column with more values than this is shown by a few of them.
+const LISTED_VALUES: usize = 12;
+
+impl Dataset {
+    /// The metrics that its fields allow.
+    pub fn metrics(&self) -> Vec<Metric> {
+        Metric::ALL
+            .iter()
+            .copied()
+            .filter(|metric| metric.needs().iter().all(|&field| self.has(field)))
+            .collect()
+    }
+
+    /// Its name, dates, currency, metrics and dimensions. It holds no result, and no country for a small model to
+    /// copy into a filter.
+    pub fn describe(&self) -> String {
+        let dimensions = self.dimensions();
+        let mut lines = vec![
+            format!(
+                "{}{}: order lines from {} to {}, {}.",
+                self.name(),
+                if self.is_sample() { " (generated sample data)" } else { "" },
+                self.first_day(),
+                self.last_day(),
+                self.currency().map_or("currency unknown".into(), |code| format!("in {code}")),
+            ),
+            format!("Metrics: {}.", listed(self.metrics())),
+            format!("Dimensions: {}.", listed(&dimensions)),
+        ];
+        if dimensions.contains(&Dimension::Segment) {
+            lines.push(format!("Segments: {}.", listed(Segment::ALL)));
+        }
+        for dimension in dimensions.iter().filter(|dimension| matches!(dimension, Dimension::Column(_))) {
+            let Some(values) = self.dictionary(dimension) else { continue };
+            let shown = values
+                .texts()
+                .skip(1)
+                .take(LISTED_VALUES)
+                .map(|value| format!("{:?}", format!("{value:.40}")));
+            let more = if values.len() > LISTED_VALUES + 1 { " and more" } else { "" };
+            lines.push(format!("Values of {dimension}: {}{more}.", listed(shown)));
+        }
+        lines.join("\n")
+    }
+}
+
+fn listed(items: impl IntoIterator<Item: ToString>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,106 @@
+//! A shop's order lines, coded and sorted for querying.
+
+mod builder;
+mod clusters;
+mod columns;
+mod countries;
+mod customers;
+mod describe;
+mod dictionary;
+mod disk;
+mod info;
+mod keys;
+mod lookup;
+mod products;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use chrono::NaiveDate;
+
+pub use self::builder::{DatasetBuilder, Line};
+pub use self::clusters::{Cluster, ClusterPoint, Clusters};
+pub(crate) use self::columns::{Batches, Columns};
+pub(crate) use self::countries::is_country;
+pub(crate) use self::customers::CHURN_DAYS;
+pub use self::customers::{CustomerRfm, Segment};
+pub(crate) use self::dictionary::MISSING;
+pub use self::info::{DatasetInfo, DatasetSettings, DateOrder, Field, LineCounts, LineKind, Totals};
+pub(crate) use self::keys::{date_of, day_number, month_number};
+pub use self::lookup::Lookup;
+pub use self::products::Product;
+use crate::Dimension;
+
+/// One imported data set. It never changes, and clones share it.
+#[derive(Clone)]
+pub struct Dataset(Arc<Shared>);
+
+struct Shared {
+    info: DatasetInfo,
+    columns: Columns,
+    name_words: OnceLock<Vec<Vec<String>>>,
+    customer_clusters: OnceLock<Vec<u32>>,
+}
+
+impl Dataset {
+    fn new(info: DatasetInfo, columns: Columns) -> Self {
+        Self(Arc::new(Shared {
+            info,
+            columns,
+            name_words: OnceLock::new(),
+            customer_clusters: OnceLock::new(),
+        }))
+    }
+
+    /// Its settings, dates, fields, totals and fingerprint.
+    pub fn info(&self) -> &DatasetInfo {
+        &self.0.info
+    }
+
+    /// The name that people see.
+    pub fn name(&self) -> &str {
+        &self.info().settings.name
+    }
+
+    /// Whether the lines are generated rather than real.
+    pub fn is_sample(&self) -> bool {
+        self.info().settings.is_sample
+    }
+
+    /// The ISO code of its currency, if known.
+    pub fn currency(&self) -> Option<&str> {
+        self.info().settings.currency.as_deref()
+    }
+
+    /// The day of the earliest line.
+    pub fn first_day(&self) -> NaiveDate {
+        self.info().first_day
+    }
+
+    /// The day of the latest line, from which relative dates count.
+    pub fn last_day(&self) -> NaiveDate {
+        self.info().last_day
+    }
+
+    /// Whether any line has this field.
+    pub fn has(&self, field: Field) -> bool {
+        self.info().fields.contains(&field)
+    }
+
+    /// The dimensions that its queries can use, imported columns included.
+    pub fn dimensions(&self) -> Vec<Dimension> {
+        let built_in =
+            Dimension::BUILT_IN.iter().filter(|known| known.needs().iter().all(|&field| self.has(field)));
+        built_in.cloned().chain(self.info().columns.iter().cloned().map(Dimension::Column)).collect()
+    }
+
+    pub(crate) fn columns(&self) -> &Columns {
+        &self.0.columns
+    }
+}
+
+impl fmt::Debug for Dataset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Dataset").field(self.info()).finish()
+    }
+}

@@ -1,0 +1,208 @@
+//! A query in plain words, whole and in removable parts.
+
+use serde::{Deserialize, Serialize};
+
+use super::phrases::{capitalised, joined};
+use super::{Change, Dimension, Query, Sort, Summary};
+use crate::Dataset;
+
+/// What a query asks for.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reading {
+    /// `Revenue by country, 2010, highest first, top 5`
+    pub text: String,
+    /// The same, piece by piece.
+    pub parts: Vec<ReadingPart>,
+}
+
+/// One piece of a [`Reading`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ReadingPart {
+    /// The field of the query that it reads.
+    pub kind: PartKind,
+    /// Its position in that field, where the field is a list.
+    pub index: usize,
+    /// `by country`
+    pub text: String,
+    /// The valid query that is left without it, if there is one.
+    pub without: Option<Query>,
+}
+
+/// The fields of a [`Query`]; `Limit` is `top` or `bottom` with `per`, and `Share` is `share` or `share_of`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PartKind {
+    Metric,
+    By,
+    Filter,
+    Period,
+    Among,
+    Compare,
+    Change,
+    Having,
+    Share,
+    Sort,
+    Limit,
+    Summary,
+}
+
+impl Dataset {
+    /// Reads a query in words. Give it a resolved one, such as a table's, to get the data's own spellings.
+    pub fn reading(&self, query: &Query) -> Reading {
+        let pieces = self.pieces(query);
+        let part =
+            |(kind, index, text)| ReadingPart { kind, index, text, without: query.without(kind, index) };
+        Reading { text: sentence(&pieces), parts: pieces.into_iter().map(part).collect() }
+    }
+
+    pub(crate) fn reading_text(&self, query: &Query) -> String {
+        sentence(&self.pieces(query))
+    }
+
+    fn pieces(&self, query: &Query) -> Vec<(PartKind, usize, String)> {
+        let sides = Some(self.side_labels(&query.compare).join(" vs ")).filter(|sides| !sides.is_empty());
+        let change = query.change.map(|change| match change {
+            Change::Amount => "change in amount".to_owned(),
+            Change::Rate => "change in rate".to_owned(),
+        });
+        let part = query.share_of.as_ref().map(|part| format!("share of {}", self.selection_label(part)));
+        let share = query.share.then(|| format!("share of the total{}", within(query)));
+        let (limit, summary) = (
+            (PartKind::Limit, Vec::from_iter(limit(query))),
+            (PartKind::Summary, Vec::from_iter(summary(query))),
+        );
+        let sort = (PartKind::Sort, Vec::from_iter(sort(query)));
+        let ending = if query.ranks_summaries() { [summary, sort, limit] } else { [sort, limit, summary] };
+        let fields: [(PartKind, Vec<String>); 9] = [
+            (PartKind::Metric, query.metrics.iter().map(|metric| metric.label()).collect()),
+            (PartKind::By, query.by.iter().map(|dimension| format!("by {}", dimension.label())).collect()),
+            (PartKind::Filter, query.filters.iter().map(|filter| self.filter_label(filter)).collect()),
+            (PartKind::Period, query.period.iter().map(|period| period.label(self.last_day())).collect()),
+            (PartKind::Among, query.among.iter().map(|among| self.among_label(among)).collect()),
+            (PartKind::Compare, Vec::from_iter(sides)),
+            (PartKind::Change, Vec::from_iter(change)),
+            (
+                PartKind::Having,
+                query.having.iter().map(|bound| format!("with {}", self.bound_label(bound))).collect(),
+            ),
+            (PartKind::Share, Vec::from_iter(part.or(share))),
+        ];
+        let numbered = |(kind, texts): (_, Vec<_>)| {
+            texts.into_iter().enumerate().map(move |(index, text)| (kind, index, text))
+        };
+        fields.into_iter().chain(ending).flat_map(numbered).collect()
+    }
+}
+
+fn sentence(pieces: &[(PartKind, usize, String)]) -> String {
+    let of_kind = |kind| pieces.iter().filter(move |piece| piece.0 == kind).map(|piece| piece.2.clone());
+    let mut text = capitalised(&joined(of_kind(PartKind::Metric), "and"));
+    let keys = joined(of_kind(PartKind::By).map(|by| by.replacen("by ", "", 1)), "and");
+    if !keys.is_empty() {
+        text = format!("{text} by {keys}");
+    }
+    let rest = pieces.iter().filter(|piece| !matches!(piece.0, PartKind::Metric | PartKind::By));
+    rest.fold(text, |text, piece| format!("{text}, {}", piece.2))
+}
+
+fn within(query: &Query) -> String {
+    if query.per.is_empty() {
+        String::new()
+    } else {
+        format!(" per {}", joined(query.per.iter().map(Dimension::label), "and"))
+    }
+}
+
+fn limit(query: &Query) -> Option<String> {
+    let limit = query
+        .top
+        .map(|count| format!("top {count}"))
+        .or(query.bottom.map(|count| format!("bottom {count}")))?;
+    Some(if query.ranks_summaries() { limit } else { limit + &within(query) })
+}
+
+fn sort(query: &Query) -> Option<String> {
+    let is_one_row = query.summary.is_some() && query.per.is_empty();
+    match query.row_order() {
+        _ if query.by.is_empty() || is_one_row => None,
+        Sort::Highest => Some("highest first".into()),
+        Sort::Lowest => Some("lowest first".into()),
+        Sort::Key => query.sort.map(|_| "in key order".into()),
+    }
+}
+
+fn summary(query: &Query) -> Option<String> {
+    let groups = query.summarised_groups();
+    let text = match query.summary? {
+        Summary::Count => format!("number of {groups}"),
+        other => format!("{other} across {groups}"),
+    };
+    Some(text + &within(query))
+}
+
+impl Query {
+    /// The order of the rows: `sort`, or else what the limit or the dimensions imply.
+    pub fn row_order(&self) -> Sort {
+        let keys = if self.summary.is_some() { &self.per } else { &self.by };
+        match (self.sort, self.top, self.bottom) {
+            (Some(sort), ..) => sort,
+            (None, Some(_), _) => Sort::Highest,
+            (None, _, Some(_)) => Sort::Lowest,
+            _ if keys.iter().any(|key| key.is_time() || *key == Dimension::Cluster) => Sort::Key,
+            _ => Sort::Highest,
+        }
+    }
+
+    /// With `per`, a summary leaves several rows, and a limit ranks those. Without, the limit comes first.
+    pub(crate) fn ranks_summaries(&self) -> bool {
+        self.summary.is_some() && !self.per.is_empty()
+    }
+
+    /// What a summary runs across: `months`.
+    pub(crate) fn summarised_groups(&self) -> String {
+        match self.by.iter().filter(|key| !self.per.contains(key)).collect::<Vec<_>>()[..] {
+            [only] => only.plural(),
+            _ => "groups".into(),
+        }
+    }
+
+    fn without(&self, kind: PartKind, index: usize) -> Option<Self> {
+        let mut rest = self.clone();
+        match kind {
+            PartKind::Metric => _ = rest.metrics.remove(index),
+            PartKind::By => rest.ungroup(index),
+            PartKind::Filter => _ = rest.filters.remove(index),
+            PartKind::Period => rest.period = None,
+            PartKind::Among => _ = rest.among.remove(index),
+            PartKind::Compare => {
+                (rest.compare, rest.change, rest.share) =
+                    (Vec::new(), None, rest.share && !rest.by.is_empty())
+            }
+            PartKind::Change => rest.change = None,
+            PartKind::Having => _ = rest.having.remove(index),
+            PartKind::Share => (rest.share, rest.share_of) = (false, None),
+            PartKind::Sort => rest.sort = None,
+            PartKind::Limit => (rest.top, rest.bottom) = (None, None),
+            PartKind::Summary => rest.summary = None,
+        }
+        rest.complete();
+        (rest != *self && rest.check().is_ok()).then_some(rest)
+    }
+
+    /// Drops a dimension, and with the last one whatever needs groups.
+    fn ungroup(&mut self, index: usize) {
+        let dropped = self.by.remove(index);
+        self.per.retain(|key| *key != dropped);
+        if self.per.len() == self.by.len() {
+            self.per.clear();
+        }
+        if self.by.is_empty() {
+            (self.top, self.bottom, self.sort, self.summary) = (None, None, None, None);
+            self.having.clear();
+            self.share &= !self.compare.is_empty();
+        }
+    }
+}
