@@ -2,12 +2,14 @@
 
 mod markdown;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::{fs, io};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use till_retail::{Dimension, Query};
 use till_search::{Index, Passage, SearchOptions, tokens};
 
 pub use till_search::Scorer;
@@ -146,6 +148,29 @@ impl Glossary {
     pub fn get(&self, id: &str) -> Option<&Definition> {
         let id = id_of(id);
         self.definitions.iter().find(|definition| definition.id == id || definition.covers.contains(&id))
+    }
+
+    /// The definitions that a query's figures rest on: its metrics, its operations and its customer groups.
+    pub fn for_query(&self, query: &Query) -> Vec<&Definition> {
+        let mut ids: Vec<&str> = query.all_metrics().map(|metric| metric.name()).collect();
+        for filter in query.all_filters() {
+            match filter.dimension {
+                Dimension::Segment => ids.extend(filter.values.iter().map(String::as_str)),
+                Dimension::Customer if filter.values.is_empty() => ids.push("guests"),
+                _ => {}
+            }
+        }
+        // Nobody needs a country or a month defined, but these groups are Till's own.
+        let dimensions = query.by.iter().chain(query.all_filters().map(|filter| &filter.dimension));
+        let made = [Dimension::Segment, Dimension::Cohort, Dimension::Cluster];
+        ids.extend(dimensions.filter(|dimension| made.contains(dimension)).map(Dimension::name));
+        ids.extend((query.share || query.share_of.is_some()).then_some("share"));
+        ids.extend(query.change.map(|_| "change"));
+        let mut seen = HashSet::new();
+        ids.into_iter()
+            .filter_map(|id| self.get(id))
+            .filter(|definition| seen.insert(&definition.id))
+            .collect()
     }
 
     /// The definition of a term, given alone or in a question such as "How is AOV calculated?".

@@ -3,6 +3,7 @@
 use std::fs;
 
 use till_analyst::glossary::{Glossary, Scorer};
+use till_retail::{Dimension, Metric, Query};
 
 fn defined<'a>(glossary: &'a Glossary, question: &str) -> Option<&'a str> {
     glossary.define(question).map(|definition| definition.id.as_str())
@@ -68,6 +69,21 @@ fn every_name_leads_to_its_own_entry() {
             assert_eq!(defined(&glossary, name), Some(definition.id.as_str()), "{name}");
         }
     }
+}
+
+#[test]
+fn a_query_cites_what_it_measures() {
+    let glossary = Glossary::builtin();
+    let names =
+        Metric::ALL.iter().map(|metric| metric.name()).chain(Dimension::BUILT_IN.iter().map(Dimension::name));
+    for name in names {
+        assert!(glossary.get(name).is_some(), "{name}");
+    }
+    let query = r#"{"metrics":["orders"],"by":["country"],"share":true,
+        "filters":[{"dimension":"segment","op":"is","values":["At-Risk"]}]}"#;
+    let cited = glossary.for_query(&Query::from_json(query).unwrap());
+    let ids: Vec<_> = cited.iter().map(|definition| definition.id.as_str()).collect();
+    assert_eq!(ids, ["orders", "at_risk", "segment", "share"]);
 }
 
 #[test]

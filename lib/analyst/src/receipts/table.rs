@@ -1,0 +1,139 @@
+//! A result table with the id that pointers and receipts use, and how a model sees it.
+
+use std::ops::Deref;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use till_retail::{Cell, Role, Selection, Table, Unit};
+
+/// The most characters of one text cell that reach a prompt or a sentence.
+const LONGEST_TEXT: usize = 80;
+
+/// A query's result within an answer. It dereferences to its [`Table`], and in JSON has that table's fields.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ResultTable {
+    /// Unique within the answer: `q1`, `q2`.
+    pub id: String,
+    /// The reading, query, columns and rows.
+    #[serde(flatten)]
+    pub table: Table,
+}
+
+impl Deref for ResultTable {
+    type Target = Table;
+
+    fn deref(&self) -> &Table {
+        &self.table
+    }
+}
+
+impl ResultTable {
+    /// Gives a table its id.
+    pub fn new(id: impl Into<String>, table: Table) -> Self {
+        Self { id: id.into(), table }
+    }
+
+    /// The table as text for a model: at most `max_rows` numbered rows, and a pointer to copy the form from.
+    pub fn preview(&self, max_rows: usize) -> String {
+        let mut lines = vec![format!("Table {}: {}", self.id, inert(&self.reading))];
+        if self.rows.is_empty() {
+            lines.push(match self.no_data {
+                true => "No data: no order line matches. That is not a figure of zero.".into(),
+                false => "No row meets the conditions.".into(),
+            });
+        } else {
+            let names: Vec<_> = self.columns.iter().map(|column| pointer_name(&column.name)).collect();
+            lines.push(format!("row | {}", names.join(" | ")));
+            for row in 0..self.rows.len().min(max_rows) {
+                let cells: Vec<_> = (0..names.len()).map(|column| self.shown(row, column)).collect();
+                lines.push(format!("{} | {}", row + 1, cells.join(" | ")));
+            }
+            lines.extend(self.truncation(max_rows));
+            let example = self.figure_columns().next();
+            lines.extend(
+                example.map(|column| {
+                    format!("Pointer: {} is {}", self.pointer(0, column), self.shown(0, column))
+                }),
+            );
+        }
+        lines.extend(self.notes.iter().map(|note| format!("Note: {}", inert(note))));
+        lines.join("\n")
+    }
+
+    fn truncation(&self, max_rows: usize) -> Option<String> {
+        let (shown, all) = (self.rows.len().min(max_rows), self.rows.len().max(self.groups));
+        (shown < all && self.query.summary.is_none())
+            .then(|| format!("Only {shown} of {all} rows are shown: do not count or total them."))
+    }
+
+    /// The pointer that a draft uses for a cell, whose row and column count from 0: `{q1.1.revenue}`.
+    pub fn pointer(&self, row: usize, column: usize) -> String {
+        let name = self.columns.get(column).map(|column| pointer_name(&column.name)).unwrap_or_default();
+        format!("{{{}.{}.{name}}}", self.id, row.saturating_add(1))
+    }
+
+    /// The positions of the columns that hold figures, not keys or names.
+    pub(crate) fn figure_columns(&self) -> impl Iterator<Item = usize> {
+        self.columns.iter().enumerate().filter(|(_, column)| column.unit != Unit::Key).map(|(index, _)| index)
+    }
+
+    /// The positions of the columns with a role.
+    pub(crate) fn columns_with(&self, role: Role) -> impl Iterator<Item = usize> {
+        self.columns.iter().enumerate().filter(move |(_, column)| column.role == role).map(|(index, _)| index)
+    }
+
+    /// The text of a key, name or label, as the data spells it.
+    pub(crate) fn key(&self, row: usize, column: usize) -> String {
+        self.rows.get(row).and_then(|cells| cells.get(column)).map(Cell::to_string).unwrap_or_default()
+    }
+
+    /// The compared selection that a cell belongs to, by its column or else by its row.
+    pub(crate) fn side(&self, row: usize, column: usize) -> Option<&Selection> {
+        let of_row = || self.columns_with(Role::Side).next().map(|side| self.key(row, side));
+        let label = self.columns.get(column)?.side.clone().or_else(of_row)?;
+        self.query.compare.get(self.sides.iter().position(|side| *side == label)?)
+    }
+
+    /// The number in a cell, if it has one.
+    pub(crate) fn value(&self, row: usize, column: usize) -> Option<f64> {
+        self.rows.get(row)?.get(column).and_then(Cell::as_f64)
+    }
+
+    /// A cell as it may stand in a sentence or a prompt.
+    pub(crate) fn shown(&self, row: usize, column: usize) -> String {
+        shortened(&self.display(row, column).unwrap_or_default())
+    }
+
+    /// A figure without its sign, for after a word such as "fell".
+    pub(crate) fn size(&self, row: usize, column: usize) -> String {
+        self.shown(row, column).trim_start_matches('-').to_owned()
+    }
+}
+
+/// `revenue (2010)` as `revenue_2010`.
+pub(super) fn pointer_name(column: &str) -> String {
+    let words: Vec<_> =
+        column.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join("_").to_lowercase()
+}
+
+/// Text from the data on one line, unable to pass for a pointer or for another cell or row.
+fn inert(text: &str) -> String {
+    let harmless = |c: char| match c {
+        '{' => '(',
+        '}' => ')',
+        '|' => '/',
+        c if c.is_control() || c.is_whitespace() => ' ',
+        c => c,
+    };
+    text.chars().map(harmless).collect()
+}
+
+/// A value from the data as it may stand in a sentence or a prompt.
+pub(crate) fn shortened(text: &str) -> String {
+    let text = inert(text);
+    match text.char_indices().nth(LONGEST_TEXT) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}
