@@ -20,8 +20,8 @@ pub(super) fn check(seen: &Seen, ledger: &Ledger) -> Verdict {
     check_fields(&seen.body)?;
     check_schemas(&seen.body)?;
     check_cache_marks(seen)?;
-    check_content(seen, ledger)?;
     check_tool_results(seen)?;
+    check_content(seen, ledger)?;
     check_thinking(seen, ledger)
 }
 
