@@ -1,0 +1,339 @@
+//! A sheet or file as columns of cells, before anything is known about their meaning.
+//!
+//! Each column stores its distinct values once and a code per row. Whatever needs a whole column
+//! (the day order, the decimal mark) then looks at a few thousand values rather than at millions of
+//! rows, each value is parsed once, and no file is read twice.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::{Display, Write};
+use std::rc::Rc;
+
+use super::columns::headings;
+use super::job::Job;
+use super::values::looks_like_data;
+use super::{ImportError, Progress, words};
+
+/// The header is looked for among this many rows that are not blank.
+pub(super) const HEAD_ROWS: usize = 50;
+/// The code of an empty cell in every column.
+pub(super) const BLANK: u32 = 0;
+/// What a distinct value costs beside its text: its allocation, its entry and its place in the index.
+const VALUE_OVERHEAD: usize = 96;
+/// What a row costs beside its cells: its line number, and later its parsed line.
+const ROW_OVERHEAD: usize = 52;
+
+/// One row on its way into a grid. Readers reuse it.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Row {
+    pub line: u64,
+    text: String,
+    /// Where each cell ends in `text`, and whether it is typed.
+    cells: Vec<(usize, bool)>,
+}
+
+impl Row {
+    pub fn start(&mut self, line: u64) {
+        self.line = line;
+        self.text.clear();
+        self.cells.clear();
+    }
+
+    /// Adds a cell that was written as text.
+    pub fn push(&mut self, text: &str) {
+        self.text
+            .push_str(text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')));
+        self.cells.push((self.text.len(), false));
+    }
+
+    /// Adds a cell that the file stores as a number or a date, so that no dialect applies to it.
+    pub fn push_typed(&mut self, value: impl Display) {
+        let _ = write!(self.text, "{value}");
+        self.cells.push((self.text.len(), true));
+    }
+
+    pub fn width(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = (&str, bool)> {
+        let mut start = 0;
+        self.cells
+            .iter()
+            .map(move |&(end, typed)| (&self.text[std::mem::replace(&mut start, end)..end], typed))
+    }
+
+    fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells().map(|(text, _)| text).filter(|text| !text.is_empty())
+    }
+
+    /// Empty, or only a ruled line.
+    pub fn is_blank(&self) -> bool {
+        self.text.bytes().all(|byte| matches!(byte, b'-' | b'=' | b'+' | b':' | b'_' | b' ' | 0x1a))
+    }
+}
+
+/// A distinct value of a column.
+#[derive(Debug, Clone)]
+pub(super) struct Value {
+    pub text: Rc<str>,
+    /// Stored as a number or a date, and here in Rust's or ISO spelling.
+    pub typed: bool,
+    /// How many rows hold it.
+    pub rows: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct Column {
+    pub heading: String,
+    /// Indexed by code.
+    pub values: Vec<Value>,
+    /// One for each row.
+    pub codes: Vec<u32>,
+}
+
+impl Column {
+    pub fn text(&self, row: usize) -> &str {
+        &self.values[self.codes[row] as usize].text
+    }
+
+    /// The distinct values but the blank one.
+    pub fn filled(&self) -> &[Value] {
+        &self.values[1..]
+    }
+
+    /// The share of filled cells that pass a test, judged on the first thousand distinct values.
+    pub fn share(&self, test: impl Fn(&Value) -> bool) -> f64 {
+        let (mut passed, mut all) = (0.0, 0.0);
+        for value in self.filled().iter().take(1_000) {
+            all += f64::from(value.rows);
+            passed += if test(value) { f64::from(value.rows) } else { 0.0 };
+        }
+        if all > 0.0 { passed / all } else { 0.0 }
+    }
+}
+
+/// What is wrong with the shape of a row.
+#[derive(Debug)]
+pub(super) enum Flaw {
+    /// It has only this many cells.
+    Short(usize),
+    /// It has these cells beyond the last column.
+    Long(Vec<String>),
+    /// It could not be split into cells.
+    Broken { text: String, reason: String },
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Grid {
+    pub source: String,
+    pub format: String,
+    /// A sheet or an archive's member, which may hold something other than orders.
+    pub is_member: bool,
+    pub columns: Vec<Column>,
+    /// The line number of each row.
+    pub lines: Vec<u32>,
+    pub flaws: BTreeMap<usize, Flaw>,
+    pub notes: Vec<String>,
+}
+
+impl Grid {
+    pub fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.heading.as_str())
+    }
+
+    pub fn row(&self, row: usize) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(move |column| column.text(row))
+    }
+
+    /// A value and the line on which it first stands, for a message.
+    pub fn cite(&self, column: &Column, code: usize) -> String {
+        let line =
+            column.codes.iter().position(|&found| found as usize == code).map_or(0, |row| self.lines[row]);
+        format!("{:?} on line {line}", words::excerpt(&column.values[code].text))
+    }
+}
+
+/// Fills a grid row by row, finding the header on the way.
+pub(super) struct GridBuilder<'a> {
+    job: &'a Job<'a>,
+    grid: Grid,
+    /// For each column, the codes of its text values and of its typed ones.
+    indexes: Vec<[HashMap<Rc<str>, u32>; 2]>,
+    /// The first rows, until the header is known.
+    head: Option<Vec<Row>>,
+    header: Row,
+    /// In text, a row of another width has lost or gained a separator. In a sheet it means nothing.
+    pub checks_width: bool,
+    pub percent: Option<u8>,
+}
+
+impl<'a> GridBuilder<'a> {
+    /// For rows among which the header must be found.
+    pub fn new(job: &'a Job<'a>, source: &str, format: String) -> Self {
+        let grid = Grid { source: source.to_owned(), format, ..Grid::default() };
+        let (head, header) = (Some(Vec::new()), Row::default());
+        Self { job, grid, indexes: Vec::new(), head, header, checks_width: false, percent: None }
+    }
+
+    /// For formats that name their columns.
+    pub fn with_headings(
+        job: &'a Job<'a>,
+        source: &str,
+        format: &str,
+        headings: &[&str],
+    ) -> Result<Self, ImportError> {
+        let mut builder = Self { head: None, ..Self::new(job, source, format.to_owned()) };
+        headings.iter().try_for_each(|heading| builder.add_column(heading))?;
+        Ok(builder)
+    }
+
+    pub fn add_column(&mut self, heading: &str) -> Result<(), ImportError> {
+        let (position, rows) = (self.grid.columns.len() + 1, self.grid.rows());
+        self.job.check_columns(&self.grid.source, position)?;
+        self.job.hold(&self.grid.source, 4 * rows as u64)?;
+        let mut heading = heading.split_whitespace().collect::<Vec<_>>().join(" ");
+        if heading.is_empty() {
+            heading = format!("column {position}");
+        } else if self.grid.headings().any(|taken| taken.eq_ignore_ascii_case(&heading)) {
+            heading = format!("{heading} ({position})");
+        }
+        let blank = Value { text: Rc::from(""), typed: false, rows: 0 };
+        self.grid.columns.push(Column { heading, values: vec![blank], codes: vec![BLANK; rows] });
+        self.indexes.push(Default::default());
+        Ok(())
+    }
+
+    /// Whether a preview has seen enough.
+    pub fn is_full(&self) -> bool {
+        self.grid.rows() >= self.job.row_limit
+    }
+
+    pub fn push(&mut self, row: &Row) -> Result<(), ImportError> {
+        if row.is_blank() {
+            return Ok(());
+        }
+        self.job.check_columns(&self.grid.source, row.width())?;
+        if row.text.len() > self.job.options.limits.cell_bytes {
+            row.cells()
+                .try_for_each(|(text, _)| self.job.check_cell(&self.grid.source, row.line, text.len()))?;
+        }
+        match &mut self.head {
+            Some(head) if head.len() + 1 < HEAD_ROWS => head.push(row.clone()),
+            Some(head) => {
+                head.push(row.clone());
+                self.settle_header()?;
+            }
+            // Files that were joined end to end repeat their header.
+            None if row.text == self.header.text => {}
+            None => self.store(row)?,
+        }
+        Ok(())
+    }
+
+    /// Adds a line that could not be split into cells, so that it is counted and rejected.
+    pub fn push_broken(&mut self, line: u64, text: &str, reason: String) -> Result<(), ImportError> {
+        self.job.hold(&self.grid.source, (text.len() + reason.len() + VALUE_OVERHEAD) as u64)?;
+        self.grid.flaws.insert(self.grid.rows(), Flaw::Broken { text: text.to_owned(), reason });
+        self.store(&Row { line, ..Row::default() })
+    }
+
+    pub fn finish(mut self) -> Result<Grid, ImportError> {
+        self.settle_header()?;
+        self.grid.columns.iter_mut().for_each(|column| column.codes.shrink_to_fit());
+        Ok(self.grid)
+    }
+
+    fn settle_header(&mut self) -> Result<(), ImportError> {
+        let Some(head) = self.head.take() else { return Ok(()) };
+        let position = find_header(&head, self.job).map(|(position, _)| position);
+        let data = &head[position.map_or(0, |position| position + 1)..];
+        if let Some(position) = position {
+            self.header = head[position].clone();
+            head[position].cells().try_for_each(|(heading, _)| self.add_column(heading))?;
+            if position > 0 {
+                let line = self.header.line;
+                self.grid
+                    .notes
+                    .push(format!("the header is on line {line}; the lines above it were passed over"));
+            }
+        } else {
+            let width = data.iter().map(Row::width).max().unwrap_or(0);
+            (0..width).try_for_each(|_| self.add_column(""))?;
+        }
+        data.iter().try_for_each(|row| self.push(row))
+    }
+
+    fn store(&mut self, row: &Row) -> Result<(), ImportError> {
+        let width = self.grid.columns.len();
+        let mut bytes = 4 * width + ROW_OVERHEAD;
+        let mut cells = row.cells();
+        for (column, indexes) in self.grid.columns.iter_mut().zip(&mut self.indexes) {
+            let (text, typed) = cells.next().unwrap_or_default();
+            let known = column.values.len();
+            let code = code_of(column, &mut indexes[usize::from(typed)], text, typed);
+            bytes += (column.values.len() - known) * (text.len() + VALUE_OVERHEAD);
+            column.values[code as usize].rows += 1;
+            column.codes.push(code);
+        }
+        if self.checks_width && row.width() != width {
+            let beyond: Vec<_> = cells.map(|(text, _)| text.to_owned()).collect();
+            bytes += VALUE_OVERHEAD + beyond.iter().map(|text| text.len() + 24).sum::<usize>();
+            if beyond.is_empty() {
+                self.grid.flaws.insert(self.grid.rows(), Flaw::Short(row.width()));
+            } else if beyond.iter().any(|text| !text.is_empty()) {
+                self.grid.flaws.insert(self.grid.rows(), Flaw::Long(beyond));
+            }
+        }
+        self.grid.lines.push(u32::try_from(row.line).unwrap_or(u32::MAX));
+        if self.grid.rows() % 10_000 == 1 {
+            let (source, rows) = (self.grid.source.as_str(), self.grid.rows() as u64 - 1);
+            (self.job.progress)(Progress::Reading { source, rows, percent: self.percent });
+        }
+        self.job.hold(&self.grid.source, bytes as u64)
+    }
+}
+
+fn code_of(column: &mut Column, index: &mut HashMap<Rc<str>, u32>, text: &str, typed: bool) -> u32 {
+    if text.is_empty() {
+        return BLANK;
+    }
+    // The lines of an order share most of their cells, which saves hashing them.
+    let above = column.codes.last().copied().unwrap_or(BLANK);
+    let value = &column.values[above as usize];
+    if value.typed == typed && *value.text == *text {
+        return above;
+    }
+    if let Some(&code) = index.get(text) {
+        return code;
+    }
+    let (code, text) = (column.values.len() as u32, Rc::<str>::from(text));
+    index.insert(Rc::clone(&text), code);
+    column.values.push(Value { text, typed, rows: 0 });
+    code
+}
+
+/// The position of the header among the first rows, and how many of its headings are known.
+pub(super) fn find_header(head: &[Row], job: &Job) -> Option<(usize, usize)> {
+    let is_chosen = |text: &str| {
+        job.options
+            .map
+            .iter()
+            .any(|choice| choice.column.as_deref().is_some_and(|name| headings::same(name, text)))
+    };
+    let known = |row: &Row| row.filled().filter(|text| headings::is_known(text) || is_chosen(text)).count();
+    let has_data = |row: &Row| row.filled().any(looks_like_data);
+    let widest = head.iter().map(|row| row.filled().count()).max()?;
+    let is_wide = |row: &Row| row.filled().count() >= 2 && row.filled().count() * 2 > widest;
+    let named =
+        head.iter().enumerate().map(|(position, row)| (position, known(row))).rev().max_by_key(|&(_, n)| n);
+    if let Some(found) = named.filter(|&(_, known)| known >= 2) {
+        return Some(found);
+    }
+    // With no heading known, it is the first row that is as wide as the table and holds only words.
+    let position = head.iter().position(is_wide)?;
+    (!has_data(&head[position])).then(|| (position, known(&head[position])))
+}

@@ -1,0 +1,211 @@
+//! Which columns say what a line is worth, when there are several or none is quite what it seems.
+
+use super::Sheet;
+use super::aside::DISCOUNT;
+use super::numbers::Figures;
+use crate::import::columns::headings;
+use crate::import::grid::Column;
+use crate::import::values::number::{ONE, divide};
+use crate::import::{Field, ImportError, Options, Setting};
+
+/// Words of headings whose whole numbers are surely no quantity.
+const NO_QUANTITY: &str = "id no nr num number code key column unnamed index row line year month week day hour \
+    quarter age zip postal postcode rating score discount tax shipping store phone";
+
+pub(super) fn settle(sheet: &mut Sheet, options: &Options) -> Result<(), ImportError> {
+    if sheet.mapping.has(Field::Price) {
+        check_no_quantity_is_missed(sheet)?;
+        if sheet.mapping.has(Field::Amount) && !sheet.mapping.settled.contains(&Field::Amount) {
+            reconcile(sheet, options)?;
+        }
+    }
+    sheet.mapping.refuse_rivals(&sheet.grid)?;
+    if let Some(column) = sheet.mapping.get(Field::OrderTotal) {
+        count_total_once(sheet, column);
+    } else if !sheet.mapping.has(Field::Price) && !sheet.mapping.settled.contains(&Field::Amount) {
+        check_amount_is_per_line(sheet)?;
+    }
+    Ok(())
+}
+
+/// Counting each row as one unit is wrong if the quantity is there under an unknown name.
+fn check_no_quantity_is_missed(sheet: &mut Sheet) -> Result<(), ImportError> {
+    if sheet.mapping.has(Field::Quantity) {
+        return Ok(());
+    }
+    let counts = |column: &Column| {
+        !headings::has_word(&column.heading, NO_QUANTITY)
+            && column
+                .share(|value| value.text.parse::<f32>().is_ok_and(|n| n.fract() == 0.0 && n.abs() < 1e3))
+                > 0.8
+    };
+    let mut free =
+        sheet.grid.columns.iter().enumerate().filter(|&(position, _)| !sheet.mapping.uses(position));
+    match free
+        .find(|(_, column)| counts(column))
+        .filter(|_| !sheet.mapping.settled.contains(&Field::Quantity))
+    {
+        Some((_, Column { heading, .. })) => Err(ImportError::unsettled(
+            Setting::Map(Field::Quantity),
+            format!("{} has unit prices, and its column {heading:?} may be the quantity", sheet.grid.source),
+            format!("Add --map quantity={heading:?}, or --map quantity= to count each row as one unit"),
+        )),
+        None => {
+            sheet.note("there is no quantity column, so each row counts as one unit".to_owned());
+            Ok(())
+        }
+    }
+}
+
+/// How a column of totals stands to quantity x price.
+#[derive(Clone, Copy, PartialEq)]
+enum Fit {
+    Equal,
+    /// Equal once this column's discount is taken off.
+    Discounted(usize),
+    /// It is the total of the whole order.
+    OfOrder,
+    /// It first differs on this row.
+    Differs(usize),
+}
+
+fn reconcile(sheet: &mut Sheet, options: &Options) -> Result<(), ImportError> {
+    let candidates = sheet.mapping.rivals.get(&Field::Amount).cloned().unwrap_or_default();
+    let mut fits = Vec::new();
+    for column in candidates.into_iter().chain(sheet.mapping.get(Field::Amount)) {
+        fits.push((column, fit(sheet, column, options)?));
+    }
+    let heading = |column: usize| sheet.grid.columns[column].heading.clone();
+    let takes_discount = sheet.mapping.has(Field::Discount) || sheet.mapping.has(Field::DiscountRate);
+    let lines: Vec<_> = fits.iter().filter(|(_, fit)| *fit != Fit::OfOrder).copied().collect();
+    let (chosen, note) = match lines.as_slice() {
+        [] => {
+            (None, Some(format!("{:?} is the total of each order, and was left aside", heading(fits[0].0))))
+        }
+        [(_, Fit::Discounted(_))] if takes_discount => (None, None),
+        &[(column, Fit::Discounted(discount))] => {
+            let (total, discount_heading) = (heading(column), heading(discount));
+            sheet.mapping.absorbed.push(discount);
+            (
+                Some(column),
+                Some(format!("{total:?} was used, which is net of the discounts in {discount_heading:?}")),
+            )
+        }
+        &[(column, Fit::Differs(row))] => return Err(disagreement(sheet, column, row)),
+        [(column, _), ..] if lines.iter().all(|(_, fit)| *fit == Fit::Equal) => (Some(*column), None),
+        _ => return sheet.mapping.refuse_rivals(&sheet.grid),
+    };
+    sheet.mapping.rivals.remove(&Field::Amount);
+    sheet.mapping.columns.remove(&Field::Amount);
+    sheet.mapping.columns.extend(chosen.map(|column| (Field::Amount, column)));
+    sheet.grid.notes.extend(note);
+    Ok(())
+}
+
+fn fit(sheet: &Sheet, column: usize, options: &Options) -> Result<Fit, ImportError> {
+    let read =
+        |field| sheet.mapping.get(field).map(|column| Figures::read(sheet, column, options)).transpose();
+    let (quantities, prices, totals) =
+        (read(Field::Quantity)?, read(Field::Price)?, Figures::read(sheet, column, options)?);
+    // Signs are left out: a refund may have its minus on any of the three.
+    let first_misfit = |net: &dyn Fn(usize, f64, f64) -> f64| {
+        let size = |figures: &Figures, row| figures.value(sheet, row).map(real);
+        sheet.data_rows().find(|&row| {
+            let quantity = quantities.as_ref().map_or(Some(1.0), |quantities| size(quantities, row));
+            let price = prices.as_ref().and_then(|prices| size(prices, row));
+            let (Some(quantity), Some(price), Some(total)) = (quantity, price, size(&totals, row)) else {
+                return false;
+            };
+            // A price rounded to cents is out by half a cent a unit.
+            (net(row, quantity, price) - total).abs() > 0.0051 * (quantity + 1.0)
+        })
+    };
+    let Some(row) = first_misfit(&|_, quantity, price| quantity * price) else { return Ok(Fit::Equal) };
+    let formulas: [fn(f64, f64, f64) -> f64; 4] = [
+        |quantity, price, off| quantity * price - off,
+        |quantity, price, off| quantity * (price - off),
+        |quantity, price, off| quantity * price * (1.0 - off),
+        |quantity, price, off| quantity * price * (1.0 - off / 100.0),
+    ];
+    for (position, _) in
+        sheet.grid.headings().enumerate().filter(|(_, heading)| headings::has_word(heading, DISCOUNT))
+    {
+        let Ok(discounts) = Figures::read(sheet, position, options) else { continue };
+        let off = |row| discounts.value(sheet, row).map_or(0.0, real);
+        if formulas
+            .iter()
+            .any(|net| first_misfit(&|row, quantity, price| net(quantity, price, off(row))).is_none())
+        {
+            return Ok(Fit::Discounted(position));
+        }
+    }
+    Ok(if repeats_per_order(sheet, &sheet.grid.columns[column]) { Fit::OfOrder } else { Fit::Differs(row) })
+}
+
+fn real(value: i128) -> f64 {
+    divide(value.abs(), ONE / 1_000_000) as f64 / 1e6
+}
+
+fn disagreement(sheet: &Sheet, column: usize, row: usize) -> ImportError {
+    let cell = |field| sheet.column(field).map_or("1", |column| column.text(row));
+    let (totals, line) = (&sheet.grid.columns[column], sheet.grid.lines[row]);
+    let (total, price) = (&totals.heading, sheet.column(Field::Price).map_or("", |column| &column.heading));
+    let cause = format!(
+        "in {}, quantity x price disagrees with {total:?}: line {line} has {} x {}, but a total of {}",
+        sheet.grid.source,
+        cell(Field::Quantity),
+        cell(Field::Price),
+        totals.text(row)
+    );
+    let mut remedy = format!(
+        "Add --map amount={total:?} to use the totals, or --map price={price:?} to use quantity x price"
+    );
+    if !sheet.mapping.has(Field::Quantity) {
+        remedy += &format!(", or --map quantity={total:?} if that column counts units");
+    }
+    ImportError::unsettled(Setting::Map(Field::Amount), cause, remedy)
+}
+
+/// Whether there are orders of several different rows, and none has two values in the column.
+fn repeats_per_order(sheet: &Sheet, column: &Column) -> bool {
+    sheet.is_per_order(column)
+        && sheet.continuations().any(|(row, first)| sheet.grid.row(row).ne(sheet.grid.row(first)))
+}
+
+/// An order's total on each of its lines would be counted once for each.
+fn check_amount_is_per_line(sheet: &Sheet) -> Result<(), ImportError> {
+    let Some(column) = sheet.column(Field::Amount) else { return Ok(()) };
+    let heading = &column.heading;
+    if headings::has_word(heading, "line item row extended") || !repeats_per_order(sheet, column) {
+        return Ok(());
+    }
+    Err(ImportError::unsettled(
+        Setting::Map(Field::Amount),
+        format!(
+            "in {}, no order has two values of {heading:?}, so it may be the total of the order",
+            sheet.grid.source
+        ),
+        format!(
+            "Add --map order-total={heading:?} to count it once an order, or --map amount={heading:?} to count it on every line"
+        ),
+    ))
+}
+
+fn count_total_once(sheet: &mut Sheet, column: usize) {
+    let totals = &sheet.grid.columns[column];
+    sheet.repeats_total = sheet.is_per_order(totals) && sheet.continuations().next().is_some();
+    if sheet.repeats_total {
+        let note = format!(
+            "{:?} counts once an order. Further rows count in nothing, and products and units are left out, as no line has a price",
+            totals.heading
+        );
+        sheet.dimensions = (sheet.dimensions.iter().copied())
+            .filter(|&dimension| sheet.is_per_order(&sheet.grid.columns[dimension]))
+            .collect();
+        let of_lines = [Field::Product, Field::Description, Field::Quantity, Field::Price];
+        sheet.mapping.columns.retain(|field, _| !of_lines.contains(field));
+        sheet.note(note);
+    }
+    sheet.mapping.columns.remove(&Field::OrderTotal);
+    sheet.mapping.columns.insert(Field::Amount, column);
+}

@@ -1,0 +1,217 @@
+//! How a text's lines split into cells. Each way is tried on the first lines, and the one that gives
+//! the most regular table under the best header wins.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use csv::ByteRecord;
+
+use super::decode;
+use crate::import::grid::{HEAD_ROWS, Row, find_header};
+use crate::import::job::Job;
+
+/// Rows that a dialect is judged on.
+const TRIAL_ROWS: usize = 4 * HEAD_ROWS;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Dialect {
+    Separated {
+        separator: u8,
+        quoting: Quoting,
+    },
+    /// Cells lie between runs of at least this many spaces.
+    Spaced(usize),
+    /// Cells start at these character positions.
+    Aligned(Vec<usize>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Quoting {
+    Doubled,
+    Backslash,
+    Single,
+    /// Quotes are ordinary characters, as in many tab-separated reports.
+    None,
+}
+
+impl Dialect {
+    /// Each line as one cell.
+    pub const WHOLE_LINES: Self = Self::Aligned(Vec::new());
+
+    pub fn detect(head: &[u8], job: &Job) -> Self {
+        let separated = [Quoting::Doubled, Quoting::Backslash, Quoting::Single, Quoting::None]
+            .into_iter()
+            .flat_map(|quoting| b"\t;,|".map(|separator| Self::Separated { separator, quoting }));
+        let spaced = [
+            Self::Spaced(2),
+            Self::Spaced(1),
+            Self::Separated { separator: b' ', quoting: Quoting::Doubled },
+        ];
+        let lines: Vec<_> = Self::WHOLE_LINES.rows(head).iter().map(|row| row.line).collect();
+        let aligned = lines.into_iter().take(8).filter_map(|header| aligned_from(head, header));
+        let candidates: Vec<_> = separated.chain(spaced).chain(aligned).collect();
+        // Of equal scores `max_by_key` takes the last, and the most usual dialects come first.
+        let best = candidates.into_iter().rev().max_by_key(|dialect| dialect.score(head, job));
+        best.unwrap_or(Self::WHOLE_LINES)
+    }
+
+    pub fn describe(&self) -> &'static str {
+        match self {
+            Self::Separated { separator: b'\t', .. } => "tabs",
+            Self::Separated { separator: b';', .. } => "semicolons",
+            Self::Separated { separator: b',', .. } => "commas",
+            Self::Separated { separator: b'|', .. } => "bars",
+            _ => "spaces",
+        }
+    }
+
+    pub fn reader<R: Read>(&self, text: R) -> csv::Reader<R> {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.has_headers(false).flexible(true).buffer_capacity(128 << 10);
+        match *self {
+            Self::Separated { separator, quoting } => builder
+                .delimiter(separator)
+                .quoting(quoting != Quoting::None)
+                .quote(if quoting == Quoting::Single { b'\'' } else { b'"' })
+                .escape((quoting == Quoting::Backslash).then_some(b'\\')),
+            _ => builder.delimiter(0).quoting(false),
+        };
+        builder.from_reader(text)
+    }
+
+    /// Fills `row` from a record, and tells whether any of it was Windows-1252.
+    pub fn split(&self, record: &ByteRecord, row: &mut Row) -> bool {
+        if let (Self::Separated { .. }, Ok(text)) = (self, str::from_utf8(record.as_slice())) {
+            for range in (0..record.len()).filter_map(|cell| record.range(cell)) {
+                row.push(text.get(range).unwrap_or_default());
+            }
+            return false;
+        }
+        let line = decode::cell(record.as_slice());
+        match self {
+            Self::Separated { .. } => record.iter().for_each(|cell| row.push(&decode::cell(cell))),
+            Self::Spaced(1) => line.split_ascii_whitespace().for_each(|cell| row.push(cell)),
+            Self::Spaced(_) => {
+                line.split("  ").filter(|cell| !cell.trim().is_empty()).for_each(|cell| row.push(cell))
+            }
+            Self::Aligned(starts) => split_aligned(&line, starts, row),
+        }
+        matches!(line, Cow::Owned(_))
+    }
+
+    fn rows(&self, head: &[u8]) -> Vec<Row> {
+        let (mut reader, mut record, mut rows) = (self.reader(head), ByteRecord::new(), Vec::new());
+        while rows.len() < TRIAL_ROWS && matches!(reader.read_byte_record(&mut record), Ok(true)) {
+            let mut row = Row::default();
+            row.start(reader.position().line().saturating_sub(1));
+            self.split(&record, &mut row);
+            if !row.is_blank() {
+                rows.push(row);
+            }
+        }
+        rows
+    }
+
+    /// Whether it gives a table, the headings known, and the share of rows as wide as the header.
+    fn score(&self, head: &[u8], job: &Job) -> (bool, usize, usize) {
+        let rows = self.rows(head);
+        let (position, known) = find_header(&rows[..rows.len().min(HEAD_ROWS)], job).unwrap_or_default();
+        let Some(width) = rows.get(position).map(Row::width).filter(|&width| width > 1) else {
+            return (false, 0, 0);
+        };
+        let fits = |row: &&Row| {
+            row.width() >= width
+                && row.cells().skip(width).all(|(text, _)| text.is_empty())
+                && row.cells().all(|(text, _)| self.swallowed_rows(text, width).is_none())
+        };
+        let body = &rows[position + 1..];
+        let percent = (100 * body.iter().filter(fits).count()).checked_div(body.len()).unwrap_or(100);
+        // A header that splits into known names is evidence in itself, unless spaces split it.
+        let is_named = known >= 3 && self.describe() != "spaces";
+        (percent >= 50 || is_named, known, percent)
+    }
+
+    /// A cell with whole rows inside it comes from a quote that was never closed. Gives their number.
+    pub fn swallowed_rows(&self, cell: &str, width: usize) -> Option<usize> {
+        let Self::Separated { separator, .. } = *self else { return None };
+        let separators = |text: &str| text.bytes().filter(|&byte| byte == separator).count();
+        let breaks = cell.bytes().filter(|&byte| byte == b'\n').count();
+        let is_rows = breaks > 0
+            && separators(cell) + 1 >= width
+            && separators(cell) >= breaks * width / 2
+            && cell.bytes().filter(u8::is_ascii_digit).count() >= 6 * breaks;
+        is_rows.then_some(breaks)
+    }
+}
+
+/// A line with text across a boundary stays whole, so that it is rejected instead of misread.
+fn split_aligned(line: &str, starts: &[usize], row: &mut Row) {
+    let letters: Vec<_> = line.char_indices().collect();
+    let is_space = |position: usize| letters.get(position).is_none_or(|&(_, letter)| letter == ' ');
+    if starts.iter().any(|&start| !is_space(start) && !is_space(start - 1)) {
+        return row.push(line);
+    }
+    let mut from = 0;
+    for &start in starts {
+        let to = letters.get(start).map_or(line.len(), |&(offset, _)| offset);
+        row.push(&line[from..to]);
+        from = to;
+    }
+    row.push(&line[from..]);
+}
+
+/// Columns of a text whose header is on the given line: what lies between gutters that run all the way down.
+fn aligned_from(head: &[u8], header_line: u64) -> Option<Dialect> {
+    let lines = head.split(|&byte| byte == b'\n').skip(usize::try_from(header_line).ok()?.checked_sub(1)?);
+    let mut lines = lines.filter(|line| line.iter().any(u8::is_ascii_alphanumeric)).map(decode::cell);
+    let header: Vec<bool> = lines.next()?.chars().map(|letter| letter != ' ').collect();
+    let mut body = vec![false; header.len()];
+    for line in lines.take(TRIAL_ROWS * 10) {
+        body.resize(body.len().max(line.chars().count()), false);
+        line.chars().zip(&mut body).for_each(|(letter, used)| *used |= letter != ' ');
+    }
+    let in_header = |position: usize| header.get(position).copied().unwrap_or(false);
+    let mut spans: Vec<Span> = Vec::new();
+    for position in (0..body.len()).filter(|&position| body[position] || in_header(position)) {
+        let (named, filled) = (in_header(position), body[position]);
+        match spans.last_mut() {
+            Some(span) if span.end == position => {
+                span.join(&Span { start: position, end: position + 1, named, filled })
+            }
+            _ => spans.push(Span { start: position, end: position + 1, named, filled }),
+        }
+    }
+    if spans.len() > 200 {
+        return None;
+    }
+    // A word of a heading with nothing under it, or of a value with nothing over it, joins its nearer neighbour.
+    while let Some((_, left)) = (1..spans.len()).filter_map(|right| loose_gap(&spans, right)).min() {
+        let right = spans.remove(left + 1);
+        spans[left].join(&right);
+    }
+    // Values grow towards the gutter from either side, so the boundary lies in its middle.
+    let starts: Vec<_> = spans.windows(2).map(|pair| (pair[0].end + pair[1].start).div_ceil(2)).collect();
+    (!starts.is_empty()).then_some(Dialect::Aligned(starts))
+}
+
+/// The gap left of a span and the position of the span before it, if the two may be one column.
+fn loose_gap(spans: &[Span], right: usize) -> Option<(usize, usize)> {
+    let (a, b) = (&spans[right - 1], &spans[right]);
+    let gap = b.start - a.end;
+    (!a.named || !b.named || (gap == 1 && !(a.filled && b.filled))).then_some((gap, right - 1))
+}
+
+struct Span {
+    start: usize,
+    end: usize,
+    named: bool,
+    filled: bool,
+}
+
+impl Span {
+    fn join(&mut self, right: &Self) {
+        self.end = right.end;
+        self.named |= right.named;
+        self.filled |= right.filled;
+    }
+}

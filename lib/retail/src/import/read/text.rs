@@ -1,0 +1,146 @@
+//! Separated and space-aligned text.
+
+use std::io::{self, Read, Seek};
+
+use csv::ByteRecord;
+use encoding_rs::Encoding;
+
+use super::decode::{self, Lines, MAX_ROW_BYTES};
+use super::dialect::Dialect;
+use super::{Source, json};
+use crate::import::grid::{Grid, GridBuilder, Row};
+use crate::import::job::Job;
+use crate::import::{ImportError, words};
+
+const HEAD_BYTES: usize = 128 << 10;
+
+pub(super) fn read(source: &Source, job: &Job) -> Result<Grid, ImportError> {
+    let encoding = decode::detect(source, job)?;
+    let head = head(source, encoding)?;
+    match head.trim_ascii_start() {
+        _ if head.contains(&0) => Err(source.error(
+            "it is not a table. Till reads CSV, TSV, aligned text, xlsx, xls, ods, Parquet and JSON Lines",
+        )),
+        [b'{', ..] => json::read(Rows::open(source, encoding, &Dialect::WHOLE_LINES)?, job),
+        [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
+            Err(source.error("it is one JSON array. Save it as JSON Lines, with one object on each line"))
+        }
+        [b'<', b'!' | b'?' | b'h' | b'H' | b't' | b'T', ..] => {
+            Err(source.error("it is HTML or XML. Open it in a spreadsheet and save it as xlsx or CSV"))
+        }
+        _ => table(Rows::open(source, encoding, &Dialect::detect(&head, job))?, job),
+    }
+}
+
+/// The first whole lines.
+fn head(source: &Source, encoding: Option<&'static Encoding>) -> Result<Vec<u8>, ImportError> {
+    let mut head = Vec::new();
+    let mut lines = Lines::open(source, encoding)?.take(HEAD_BYTES as u64);
+    lines.read_to_end(&mut head).map_err(|error| source.error(error))?;
+    if let Some(end) = head.iter().rposition(|&byte| byte == b'\n') {
+        head.truncate(end + 1);
+    }
+    Ok(head)
+}
+
+fn table(mut rows: Rows, job: &Job) -> Result<Grid, ImportError> {
+    let mut builder = GridBuilder::new(job, &rows.source.name, String::new());
+    builder.checks_width = true;
+    let mut row = Row::default();
+    while !builder.is_full() && rows.next(&mut row)? {
+        builder.percent = rows.percent;
+        builder.push(&row)?;
+    }
+    let mut grid = builder.finish()?;
+    grid.format = format!("text, {}, {}", rows.encoding_name(), rows.dialect.describe());
+    Ok(grid)
+}
+
+/// The rows of a text, each with the number of the line on which it starts.
+pub(super) struct Rows<'a> {
+    pub source: &'a Source,
+    pub percent: Option<u8>,
+    dialect: &'a Dialect,
+    reader: csv::Reader<Lines<'a>>,
+    record: ByteRecord,
+    encoding: Option<&'static Encoding>,
+    saw_windows_1252: bool,
+    widest: usize,
+}
+
+impl<'a> Rows<'a> {
+    fn open(
+        source: &'a Source,
+        encoding: Option<&'static Encoding>,
+        dialect: &'a Dialect,
+    ) -> Result<Self, ImportError> {
+        let (reader, record) = (dialect.reader(Lines::open(source, encoding)?), ByteRecord::new());
+        Ok(Self {
+            source,
+            percent: None,
+            dialect,
+            reader,
+            record,
+            encoding,
+            saw_windows_1252: false,
+            widest: 0,
+        })
+    }
+
+    pub fn next(&mut self, row: &mut Row) -> Result<bool, ImportError> {
+        let previous_end = self.reader.position().line();
+        if !self
+            .reader
+            .read_byte_record(&mut self.record)
+            .map_err(|error| self.explain(&error, previous_end))?
+        {
+            return Ok(false);
+        }
+        self.reader.get_mut().pending = 0;
+        // The reader's own start position ignores blank lines, so count back from the row's end.
+        let bytes = self.record.as_slice();
+        let breaks =
+            if bytes.contains(&b'\n') { bytes.iter().filter(|&&byte| byte == b'\n').count() } else { 0 };
+        row.start(self.reader.position().line().saturating_sub(1 + breaks as u64).max(previous_end));
+        self.saw_windows_1252 |= self.dialect.split(&self.record, row);
+        self.widest = self.widest.max(row.width());
+        if breaks > 0 {
+            self.check_quotes(row)?;
+        }
+        if self.reader.position().record().is_multiple_of(4_096) {
+            let done = (&self.source.file).stream_position().unwrap_or(0);
+            self.percent = (100 * done).checked_div(self.source.size()).map(|percent| percent.min(100) as u8);
+        }
+        Ok(true)
+    }
+
+    pub fn encoding_name(&self) -> &'static str {
+        self.encoding.map_or(if self.saw_windows_1252 { "windows-1252" } else { "UTF-8" }, Encoding::name)
+    }
+
+    fn check_quotes(&self, row: &Row) -> Result<(), ImportError> {
+        match row.cells().find_map(|(text, _)| self.dialect.swallowed_rows(text, self.widest)) {
+            Some(rows) => Err(self.source.error(format!(
+                "a quote on line {} is never closed, and takes in the next {}. Close or remove it",
+                row.line,
+                words::count(rows as u64, "line")
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn explain(&self, error: &csv::Error, line: u64) -> ImportError {
+        match error.kind() {
+            csv::ErrorKind::Io(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                ImportError::TooLarge {
+                    file: self.source.name.clone(),
+                    limit: format!(
+                        "the row at line {line} is over the limit of {} (is a quote left open?)",
+                        words::size(MAX_ROW_BYTES as u64)
+                    ),
+                }
+            }
+            _ => self.source.error(error),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! What an import tells its user: progress, a preview, and the account of every row.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use super::Field;
+use crate::{Dataset, LineCounts};
+
+/// The account of one import, in which `read = kept + repeated + rejected`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Report {
+    /// The data set's name.
+    pub name: String,
+    /// Rows of data in all sheets and files. Titles, headers, blank rows and totals are not data.
+    pub read: u64,
+    /// Rows that are in the data set.
+    pub kept: u64,
+    /// Rows dropped because another sheet or file holds the same order.
+    pub repeated: u64,
+    /// Rows set aside as bad, or as being in another currency.
+    pub rejected: u64,
+    /// Kept rows that equal an earlier row of their order in the same sheet or file.
+    pub identical: u64,
+    /// The data set's lines by kind.
+    pub kinds: LineCounts,
+    /// The day of the first line.
+    pub first_day: NaiveDate,
+    /// The day of the last line.
+    pub last_day: NaiveDate,
+    /// The ISO code, or the sign where it stands for several currencies.
+    pub currency: Option<String>,
+    /// Sales less returns.
+    pub revenue: f64,
+    /// Quantity x price over every readable row, with repeats, charges and adjustments left in.
+    pub naive_total: f64,
+    /// Orders with a sale, if the files have order ids.
+    pub orders: Option<u64>,
+    /// Known customers with a sale, if the files have customers.
+    pub customers: Option<u64>,
+    /// The public data set or the layout that was recognised.
+    pub recognised: Option<String>,
+    /// Fields that the files lack. Questions that need one are declined.
+    pub missing: Vec<Field>,
+    /// Further text columns that questions can use.
+    pub dimensions: Vec<String>,
+    /// Each sheet or file that was read.
+    pub parts: Vec<Part>,
+    /// Sheets and files that hold no order lines.
+    pub skipped: Vec<Skipped>,
+    /// Every decision that bears on a figure, in plain words.
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    /// What a data set tells of itself. The account of rows is left to the caller.
+    pub(crate) fn of(dataset: &Dataset) -> Self {
+        let info = dataset.info();
+        let optional = [
+            (Field::Order, crate::Field::Order),
+            (Field::Product, crate::Field::Product),
+            (Field::Quantity, crate::Field::Quantity),
+            (Field::Customer, crate::Field::Customer),
+            (Field::Country, crate::Field::Country),
+        ];
+        Self {
+            name: info.settings.name.clone(),
+            kinds: info.lines,
+            first_day: info.first_day,
+            last_day: info.last_day,
+            currency: info.settings.currency.clone(),
+            revenue: info.totals.revenue.to_f64(),
+            orders: dataset.has(crate::Field::Order).then_some(info.totals.orders),
+            customers: dataset.has(crate::Field::Customer).then_some(info.totals.customers),
+            missing: optional
+                .into_iter()
+                .filter(|&(_, own)| !dataset.has(own))
+                .map(|(field, _)| field)
+                .collect(),
+            dimensions: info.columns.clone(),
+            ..Self::default()
+        }
+    }
+}
+
+/// One sheet or file, and how it was read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Part {
+    /// The file's name, and the sheet's or the archive member's.
+    pub source: String,
+    /// The format and dialect, such as "text, windows-1252, semicolons".
+    pub format: String,
+    /// Rows of data.
+    pub read: u64,
+    /// The column behind each field.
+    pub mapping: BTreeMap<Field, String>,
+    /// Columns that fill no field and are no dimension.
+    pub unused: Vec<String>,
+}
+
+/// A sheet or file that was passed over.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// The file's name, and the sheet's or the archive member's.
+    pub source: String,
+    /// Why.
+    pub reason: String,
+}
+
+/// A row that cannot be imported.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct BadRow {
+    /// The file's name, and the sheet's or the archive member's.
+    pub source: String,
+    /// The line or row number, as an editor or a spreadsheet shows it.
+    pub line: u64,
+    /// The heading of the column at fault.
+    pub column: String,
+    /// The cell as written.
+    pub value: String,
+    /// What is wrong with it.
+    pub reason: String,
+}
+
+impl fmt::Display for BadRow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { source, line, column, value, reason } = self;
+        write!(f, "{source}, line {line}, column {column:?}: {value:?} {reason}")
+    }
+}
+
+/// The start of each sheet or file, with the mapping that an import would use.
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct Preview {
+    /// The sheets and files that seem to hold order lines.
+    pub parts: Vec<PartPreview>,
+    /// Those that do not.
+    pub skipped: Vec<Skipped>,
+}
+
+/// The start of one sheet or file.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct PartPreview {
+    /// The file's name, and the sheet's or the archive member's.
+    pub source: String,
+    /// The format and dialect.
+    pub format: String,
+    /// The headings.
+    pub columns: Vec<String>,
+    /// The first rows, as written.
+    pub rows: Vec<Vec<String>>,
+    /// The column behind each field that has a clear one.
+    pub mapping: BTreeMap<Field, String>,
+}
+
+/// How far an import has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Progress<'a> {
+    /// A sheet or file is being read.
+    Reading {
+        /// Its name.
+        source: &'a str,
+        /// Rows so far.
+        rows: u64,
+        /// The part done, from 0 to 100, where the size is known.
+        percent: Option<u8>,
+    },
+    /// Values are being checked and repeats dropped.
+    Checking,
+    /// The data set is being built.
+    Building,
+}

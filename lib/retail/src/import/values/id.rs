@@ -1,0 +1,60 @@
+//! Ids and labels, which stay text however they look.
+
+use std::rc::Rc;
+
+use crate::import::Field;
+use crate::import::grid::Column;
+
+/// How programs write an empty cell.
+const NOTHING: &[&str] = &["null", "nan", "#n/a", "<na>", "\\n", "(blank)", "(null)", "nat"];
+/// How people do. In a region or a country these may be real values.
+const NO_ID: &[&str] = &["na", "n/a", "none", "-", "--", "?"];
+const NO_CUSTOMER: &[&str] = &["guest", "anonymous", "unknown", "walk-in", "gast"];
+
+/// Removes what keeps a spreadsheet from reading a cell as a number: `="0042"` or `'0042`.
+pub(in crate::import) fn without_text_guard(text: &str) -> &str {
+    let formula = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+    let is_numeric =
+        |rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit() || c == '-') && !rest.contains(' ');
+    formula.or_else(|| text.strip_prefix('\'').filter(is_numeric)).unwrap_or(text)
+}
+
+/// The text behind each code of a column, `None` where it means nothing. `field` is `None` for a dimension.
+pub(in crate::import) fn clean(column: &Column, field: Option<Field>) -> Vec<Option<Rc<str>>> {
+    let is_id = matches!(field, Some(Field::Order | Field::Product | Field::Customer));
+    // One missing value turns a column of ids into 17850.0, but beside a 1.5 the ".0" is part of a code.
+    let were_floats =
+        is_id && !column.filled().iter().any(|value| matches!(split_fraction(&value.text), Some((_, false))));
+    let means_nothing = |text: &str| {
+        let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+        text.is_empty()
+            || among(NOTHING)
+            || (is_id && among(NO_ID))
+            || (field == Some(Field::Customer) && among(NO_CUSTOMER))
+            || (field == Some(Field::Country) && text != "NA" && among(NO_ID))
+    };
+    let clean = |original: &Rc<str>| {
+        let text = without_text_guard(original);
+        let text = split_fraction(text).filter(|_| were_floats).map_or(text, |(whole, _)| whole);
+        let shared = || if text.len() == original.len() { Rc::clone(original) } else { Rc::from(text) };
+        (!means_nothing(text)).then(shared)
+    };
+    column.values.iter().map(|value| clean(&value.text)).collect()
+}
+
+/// The whole part of a number with a fraction, and whether the fraction is zero. "1,000" has none.
+fn split_fraction(text: &str) -> Option<(&str, bool)> {
+    let (whole, fraction) = text.split_once(['.', ','])?;
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    (is_digits(whole) && is_digits(fraction) && fraction.len() != 3)
+        .then(|| (whole, fraction.bytes().all(|byte| byte == b'0')))
+}
+
+/// A long id that a spreadsheet has rounded to 5.36E+11, so that different ids look the same.
+pub(in crate::import) fn is_rounded(text: &str) -> bool {
+    text.split_once("E+").is_some_and(|(mantissa, exponent)| {
+        mantissa.replace(',', ".").parse::<f64>().is_ok()
+            && exponent.len() == 2
+            && exponent.parse::<u8>().is_ok()
+    })
+}
