@@ -118,6 +118,12 @@ impl Query {
             self.change.is_none() || self.compare.len() == 2,
             "`change` needs exactly two selections in `compare`, the earlier first",
         )?;
+        let keys = if self.summary.is_some() { &self.per } else { &self.by };
+        let periods_differ = matches!(&self.compare[..], [first, second] if first.period != second.period);
+        ensure(
+            self.change.is_none() || !periods_differ || !keys.iter().any(Dimension::is_calendar),
+            "two periods share no dates to take a change over; group by month_of_year or weekday instead",
+        )?;
         ensure(self.change.is_none() || !shares, "ask for a change and a share in separate queries")?;
         ensure(!self.share || self.share_of.is_none(), "set `share` or `share_of`, not both")?;
         ensure(
@@ -150,6 +156,12 @@ impl Query {
         ensure(
             !self.all_metrics().any(is_retention) || !keys.any(splits_months),
             "retention is measured in whole months: it cannot be split by week, day or order",
+        )?;
+        let mut keys = self.by.iter().chain(self.all_filters().map(|filter| &filter.dimension));
+        ensure(
+            self.all_metrics().all(|metric| metric != Metric::Retention)
+                || keys.all(|key| *key != Dimension::MonthsSinceFirst),
+            "retention compares a month with the one before; for months_since_first use cohort_retention",
         )?;
         let bounds = || self.among.iter().flat_map(|among| &among.having);
         ensure(!bounds().any(|bound| is_retention(bound.metric)), "`among` cannot bound a retention metric")?;

@@ -13,6 +13,8 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::check::MOST_DIMENSIONS;
 pub use self::period::Period;
+pub(crate) use self::phrases::capitalised;
+pub use self::phrases::joined;
 pub use self::reading::{PartKind, Reading, ReadingPart};
 pub use self::words::{Change, Comparison, Dimension, FilterOp, Keep, Metric, Sort, Summary};
 use crate::QueryError;

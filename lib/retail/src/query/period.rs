@@ -133,7 +133,7 @@ impl Period {
     }
 
     /// As a phrase that can follow a figure: `in 2010`, `on 3 May 2011`, `from June 2011 onwards`.
-    pub(crate) fn phrase(self, last_day: NaiveDate) -> String {
+    pub fn phrase(self, last_day: NaiveDate) -> String {
         let label = self.label(last_day);
         match self.dates(last_day) {
             (Some(first), Some(last)) if first == last => format!("on {label}"),

@@ -1,13 +1,13 @@
 //! Filters, bounds and selections in plain words.
 
-use super::{Among, Bound, Comparison, Dimension, Filter, FilterOp, Keep, Period, Query, Selection};
+use super::{Among, Bound, Comparison, Dimension, Filter, FilterOp, Keep, Period, Selection};
 use crate::Dataset;
 
 /// A longer list of values is cut short in words; the query itself holds them all.
 const NAMED_VALUES: usize = 8;
 
 /// `a`, `a and b`, `a, b and c`.
-pub(crate) fn joined(items: impl IntoIterator<Item = String>, last: &str) -> String {
+pub fn joined(items: impl IntoIterator<Item = String>, last: &str) -> String {
     let items: Vec<_> = items.into_iter().collect();
     match items.split_last() {
         Some((end, start)) if !start.is_empty() => format!("{} {last} {end}", start.join(", ")),
@@ -77,13 +77,6 @@ impl Dataset {
     pub(crate) fn selection_phrase(&self, period: Option<Period>, filters: &[Filter]) -> String {
         let phrases = filters.iter().map(|filter| self.filter_phrase(filter));
         phrases.chain(period.map(|period| period.phrase(self.last_day()))).collect::<Vec<_>>().join(" ")
-    }
-
-    /// The lines that a query selects, as a phrase that can follow a figure.
-    pub(crate) fn scope(&self, query: &Query) -> String {
-        let picked = query.among.iter().map(|among| format!("among {}", self.among_label(among)));
-        let phrases = [self.selection_phrase(query.period, &query.filters), joined(picked, "and")];
-        phrases.join(" ").trim().to_owned()
     }
 
     pub(crate) fn selection_label(&self, selection: &Selection) -> String {
