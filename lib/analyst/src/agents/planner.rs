@@ -1,0 +1,110 @@
+//! The Planner decides what kind of request a question is, and splits it into steps.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use till_agent::{Span, Stop, Tool};
+
+use super::{Prompt, Team, clip};
+use crate::Role;
+
+const SYSTEM: &str = include_str!("../../prompts/planner.txt");
+/// Each step is an agent of its own, so this bounds the fan-out before any of it is paid for.
+const MAX_STEPS: usize = 8;
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Plan {
+    pub action: Action,
+    #[serde(default)]
+    pub steps: Vec<Step>,
+    #[serde(default)]
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Action {
+    Query,
+    Define,
+    Describe,
+    Export,
+    Remember,
+    Clarify,
+    Decline,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Step {
+    pub task: String,
+    /// Earlier steps, counted from 1.
+    #[serde(default)]
+    pub after: Vec<usize>,
+}
+
+impl Plan {
+    /// The whole question as one step, for when there is no Planner.
+    pub fn of_one_step(question: &str) -> Self {
+        let steps = vec![Step { task: question.to_owned(), after: Vec::new() }];
+        Self { action: Action::Query, steps, message: String::new() }
+    }
+
+    /// The steps in words, or else the action.
+    pub fn summary(&self) -> String {
+        match self.action {
+            Action::Query | Action::Export if !self.steps.is_empty() => self.tasks().join("; "),
+            other => format!("{other:?}").to_lowercase(),
+        }
+    }
+
+    pub fn tasks(&self) -> Vec<String> {
+        self.steps.iter().map(|step| clip(&step.task, super::REASON_CHARS)).collect()
+    }
+
+    /// What the Planner must mend. A step may only wait for an earlier one, which rules out cycles.
+    fn validate(&self) -> Result<(), String> {
+        if self.steps.len() > MAX_STEPS {
+            let steps = self.steps.len();
+            return Err(format!(
+                "the plan has {steps} steps, over the limit of {MAX_STEPS}; one step can cover many groups"
+            ));
+        }
+        for (number, step) in (1..).zip(&self.steps) {
+            if step.task.trim().is_empty() {
+                return Err(format!("step {number} has no task"));
+            }
+            if step.after.iter().any(|earlier| !(1..number).contains(earlier)) {
+                return Err(format!(
+                    "\"after\" of step {number} may only list earlier steps, counted from 1"
+                ));
+            }
+        }
+        match self.action {
+            Action::Query if self.steps.is_empty() => Err("the action \"query\" needs a step".to_owned()),
+            Action::Define | Action::Remember | Action::Clarify if self.message.trim().is_empty() => {
+                Err("this action needs a message".to_owned())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Plans the team's question. `summary` is the conversation before its recent turns, and `attached` are the
+/// user's own tools, which widen what can be answered.
+pub(crate) async fn plan(
+    team: &Team<'_>,
+    span: &Span,
+    summary: Option<&str>,
+    attached: &[Tool],
+) -> Result<Plan, Stop> {
+    let tools = attached
+        .iter()
+        .map(|tool| format!("- {}: {}", tool.spec().name, clip(&tool.spec().description, 200)));
+    let system = Prompt::default()
+        .text(&team.data)
+        .section("A \"query\" step can also use these tools", &tools.collect::<Vec<_>>().join("\n"))
+        .text(SYSTEM.trim_end());
+    let prompt = Prompt::default()
+        .text(summary.unwrap_or_default())
+        .text(team.background().build())
+        .line("Question", team.question);
+    team.agent(Role::Planner, system.build()).run_checked(span, prompt.build(), Plan::validate).await.outcome
+}

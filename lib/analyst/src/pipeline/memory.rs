@@ -1,0 +1,141 @@
+//! What a question inherits from its conversation and from long-term memory, and what it leaves behind.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use till_agent::Span;
+use till_agent::memory::{self, FactKind, MemoryError};
+use till_retail::Query;
+
+use super::Inquiry;
+use crate::agents::clip;
+use crate::pending::rules::{Preference, Turn};
+use crate::{Analyst, Answer, Asked, Outcome};
+
+const RECALLED_FACTS: usize = 3;
+/// How much of an earlier question or reply is kept, which bounds both the prompts and the session's file.
+const KEPT_CHARS: usize = 600;
+/// How many rows of an earlier result a model may point at, as in "the second one".
+const SHOWN_KEYS: usize = 10;
+
+/// What a session stores of a turn.
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    turn: Turn,
+    /// The latest turn with queries, if this one had none, so that small talk cannot push it out of the window.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    last_queried: Option<Turn>,
+}
+
+/// The memory as it was when the run began. It is part of the trace, so a resumed or replayed run sees the same.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Memory {
+    /// The recent turns, oldest first.
+    pub turns: Vec<Turn>,
+    /// The older ones, compacted.
+    pub summary: Option<String>,
+    /// The reply to the last turn if it had no table, such as a question back.
+    last_reply: Option<String>,
+    /// Memories that bear on the question and that only a model can use.
+    pub facts: Vec<String>,
+    /// Memories that code applies.
+    default_texts: Vec<String>,
+    #[serde(skip)]
+    pub defaults: Vec<Preference>,
+    /// What could not be read.
+    pub warnings: Vec<String>,
+}
+
+impl Memory {
+    pub fn recall(span: &Span, analyst: &Analyst, asked: &Asked) -> Self {
+        let mut memory = span.record("memory", || {
+            let mut memory = Self::default();
+            if let Err(error) = memory.load_facts(analyst, &asked.question) {
+                memory.warnings.push(format!("Long-term memory, with any defaults, was not used: {error}."));
+            }
+            if let Some(Err(error)) = asked.session.as_ref().map(|id| memory.load_session(analyst, id)) {
+                memory
+                    .warnings
+                    .push(format!("The earlier turns of this conversation were not used: {error}."));
+            }
+            memory
+        });
+        let texts = memory.default_texts.iter();
+        memory.defaults = texts.filter_map(|text| Preference::read(text, analyst.dataset())).collect();
+        memory
+    }
+
+    fn load_facts(&mut self, analyst: &Analyst, question: &str) -> Result<(), MemoryError> {
+        let store = analyst.home().facts();
+        let relevant = store.recall(question, RECALLED_FACTS)?;
+        for fact in store.list()? {
+            if Preference::read(&fact.text, analyst.dataset()).is_some() {
+                self.default_texts.push(fact.text);
+            } else if fact.kind == FactKind::Preference || relevant.contains(&fact) {
+                self.facts.push(fact.text);
+            }
+        }
+        Ok(())
+    }
+
+    fn load_session(&mut self, analyst: &Analyst, id: &str) -> Result<(), MemoryError> {
+        let session = analyst.home().sessions().load::<Kept>(id)?;
+        let window = session.turns();
+        let carried = window.first().and_then(|first| first.payload.last_queried.clone());
+        self.turns = carried.into_iter().chain(window.iter().map(|kept| kept.payload.turn.clone())).collect();
+        self.summary = session.summary();
+        let last_without_table = window.last().filter(|last| last.payload.turn.results.is_empty());
+        self.last_reply = last_without_table.map(|last| last.answer.clone());
+        Ok(())
+    }
+
+    fn last_queried(&self) -> Option<&Turn> {
+        self.turns.iter().rfind(|turn| !turn.results.is_empty())
+    }
+
+    /// The queries of the latest turn that had any.
+    pub fn last_queries(&self) -> Vec<Query> {
+        self.last_queried()
+            .into_iter()
+            .flat_map(|turn| &turn.results)
+            .map(|result| result.query.clone())
+            .collect()
+    }
+
+    /// The recent turns for a prompt: their exact queries and the keys of their rows, but none of their figures.
+    pub fn conversation(&self) -> String {
+        let mut lines = Vec::new();
+        for turn in &self.turns {
+            lines.push(format!("User: {}", turn.question));
+            for result in &turn.results {
+                lines.push(format!("Query: {}", json!(result.query)));
+                let keys = (1..=SHOWN_KEYS).zip(&result.keys);
+                let rows: Vec<_> =
+                    keys.map(|(row, keys)| format!("{row}. {}", clip(&keys.join(" "), 80))).collect();
+                lines.extend((!rows.is_empty()).then(|| format!("Rows: {}", rows.join("; "))));
+            }
+        }
+        lines.extend(self.last_reply.iter().map(|reply| format!("Reply: {reply}")));
+        lines.join("\n")
+    }
+}
+
+/// Adds the answer to its session, once however often the run is resumed. Gives a note if that fails.
+pub(super) fn keep_turn(inquiry: &Inquiry, answer: &Answer) -> Option<String> {
+    let id = answer.session.as_ref()?;
+    let question = clip(&answer.question, KEPT_CHARS);
+    let turn = match answer.outcome {
+        Outcome::Answered | Outcome::NoData => {
+            Turn::answered(&question, answer.tables.iter().map(|result| &result.table))
+        }
+        _ => Turn::declined(&question),
+    };
+    let last_queried = inquiry.memory.last_queried().filter(|_| turn.results.is_empty()).cloned();
+    let turn = memory::Turn::new(question, clip(&answer.answer, KEPT_CHARS), Kept { turn, last_queried });
+    inquiry.span.record("session", || {
+        if inquiry.span.is_replay() {
+            return None;
+        }
+        let error = inquiry.analyst.home().sessions().append(id, turn).err()?;
+        Some(format!("This turn was not added to the conversation: {error}."))
+    })
+}

@@ -1,0 +1,167 @@
+//! From a question to its answer.
+//!
+//! Two readers turn a question into queries: the rules (`by_rules`) and the agents (`by_agents`). Both work
+//! on an [`Inquiry`], so they share the tools, the gate, the memory and the way that an answer is finished.
+
+mod by_agents;
+mod by_rules;
+mod errands;
+mod halt;
+mod memory;
+mod prose;
+mod steps;
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use till_agent::{Run, Span, StageStatus, ToolCall, ToolRecord, Toolbox};
+use till_retail::{Dataset, Query, Table};
+
+use crate::agents::retriever;
+use crate::glossary::{Definition, Glossary};
+use crate::pending::rules::RuleReader;
+use crate::receipts::{Receipted, ResultTable, narrate};
+use crate::recording::Setup;
+use crate::tools::{self, Batch, QueryResult};
+use crate::{Analyst, Answer, AnswerUsage, Asked, Citation, Outcome, Reader, Settings, Stage};
+use halt::Halt;
+use memory::Memory;
+
+const SAMPLE_NOTE: &str = "This is generated sample data, not a real shop's. Run `till data fetch` for the real \
+    Online Retail II data, or `till data import FILE` for your own.";
+const RULES_NOTE: &str = "No language model was used: rules read the question and code wrote the answer.";
+const QUERY_NOTE: &str = "No language model was used: the query ran as given and code wrote the answer.";
+const SCRIPT_NOTE: &str = "A script played the agents, not a language model. The figures were computed.";
+
+/// Answers the question of `setup` and finishes `run`.
+pub(crate) async fn answer(analyst: Analyst, run: Run, setup: Setup) -> Answer {
+    let inquiry = Inquiry::open(analyst, run.span().clone(), setup.asked);
+    let mut answer = match (setup.query, &inquiry.settings().models) {
+        (Some(query), _) => by_rules::run_given(&inquiry, query).await,
+        (None, Some(models)) => by_agents::answer(&inquiry, models).await,
+        (None, None) => by_rules::answer(&inquiry).await,
+    };
+    let unsaved = memory::keep_turn(&inquiry, &answer);
+    inquiry.add_notes(&mut answer, unsaved);
+
+    if let Err(error) = run.finish(answer.outcome.as_str(), answer.to_output()) {
+        answer.notes.push(format!("The history may lack this run: {error}"));
+    }
+    answer.run_id = run.id().to_string();
+    answer.usage = AnswerUsage::of(&run.events());
+    answer
+}
+
+/// One question, with everything that answering it needs.
+struct Inquiry {
+    analyst: Analyst,
+    span: Span,
+    asked: Asked,
+    glossary: Arc<Glossary>,
+    memory: Memory,
+    /// What code may call. The gate decides in whose name.
+    toolbox: Toolbox,
+}
+
+impl Inquiry {
+    fn open(analyst: Analyst, span: Span, asked: Asked) -> Self {
+        let memory = Memory::recall(&span, &analyst, &asked);
+        let writes = tools::writing(analyst.home(), analyst.dataset());
+        let toolbox = Toolbox::new(analyst.tools().into_iter().chain(writes));
+        Self { glossary: analyst.home().glossary(), analyst, span, asked, memory, toolbox }
+    }
+
+    fn question(&self) -> &str {
+        &self.asked.question
+    }
+
+    fn dataset(&self) -> &Dataset {
+        self.analyst.dataset()
+    }
+
+    fn settings(&self) -> &Settings {
+        self.analyst.settings()
+    }
+
+    /// The rules, aware of the conversation and the remembered defaults.
+    fn rules(&self) -> RuleReader<'_> {
+        RuleReader::new(self.dataset()).with_turns(&self.memory.turns).with_preferences(&self.memory.defaults)
+    }
+
+    fn skip(&self, stages: &[Stage], why: &str) {
+        for stage in stages {
+            stage.report(&self.span, StageStatus::Skipped, why);
+        }
+    }
+
+    /// Calls a tool from code, through the same validation and gate as a model's call.
+    async fn call(&self, span: &Span, tool: &str, arguments: Value) -> Result<ToolRecord, Halt> {
+        let record = span.call_tool(&self.toolbox, ToolCall::new("", tool, arguments)).await;
+        if record.is_ok() { Ok(record) } else { Err(Halt::of_call(&record, self.settings())) }
+    }
+
+    async fn query(&self, span: &Span, queries: Vec<Query>) -> Result<Vec<Table>, Halt> {
+        let record = self.call(span, tools::QUERY, json!(Batch { queries })).await?;
+        Ok(tables_of(&record))
+    }
+
+    /// An answer that is only text.
+    fn reply(&self, outcome: Outcome, text: impl Into<String>) -> Answer {
+        Answer::new(self.asked.clone(), outcome, text)
+    }
+
+    /// An answer with figures. It cites what its queries measure, and the definitions in `cited`.
+    fn result(&self, text: Receipted, tables: Vec<ResultTable>, cited: &[Definition]) -> Answer {
+        let outcome =
+            if tables.iter().all(|table| table.no_data) { Outcome::NoData } else { Outcome::Answered };
+        let mut definitions = Vec::new();
+        if self.settings().stages.retriever {
+            definitions = retriever::behind(&self.glossary, &tables, cited);
+        }
+        let citations = definitions.iter().map(Citation::from).collect();
+        Answer { tables, receipts: text.receipts, citations, ..self.reply(outcome, text.text) }
+    }
+
+    /// Why the run stopped, followed by the checked `tables` that it had by then, in sentences written by code.
+    fn halted(&self, halt: Halt, tables: Vec<ResultTable>) -> Answer {
+        let mut text = Receipted::from(halt.reason);
+        if !tables.is_empty() {
+            text.append("\n\nFound before that: ");
+            text.append(narrate(&tables, self.dataset()));
+        }
+        Answer { outcome: halt.outcome, ..self.result(text, tables, &[]) }
+    }
+
+    /// Adds what every answer must say, after what its reader had to say.
+    fn add_notes(&self, answer: &mut Answer, unsaved: Option<String>) {
+        let reader = match self.asked.answered_by.kind {
+            Reader::Rules => Some(RULES_NOTE),
+            Reader::Query => Some(QUERY_NOTE),
+            Reader::Script => Some(SCRIPT_NOTE),
+            Reader::Model => None,
+        };
+        let sample = self.dataset().is_sample().then_some(SAMPLE_NOTE);
+        let readers_own = std::mem::take(&mut answer.notes);
+        let notes = (readers_own.iter())
+            .chain(answer.tables.iter().flat_map(|table| &table.notes))
+            .chain(&self.memory.warnings)
+            .chain(&unsaved)
+            .chain(self.glossary.warnings())
+            .map(String::as_str)
+            .chain(sample)
+            .chain(reader);
+        for note in notes {
+            if !answer.notes.iter().any(|known| known == note) {
+                answer.notes.push(note.to_owned());
+            }
+        }
+    }
+}
+
+/// The tables of a call to the query tool; none for any other call.
+pub(crate) fn tables_of(record: &ToolRecord) -> Vec<Table> {
+    let data = Some(&record.output.data).filter(|_| record.is_ok() && record.call.name == tools::QUERY);
+    let result = data.and_then(|data| QueryResult::deserialize(data).ok());
+    result.into_iter().flat_map(|result| result.tables).map(|result| result.table).collect()
+}
