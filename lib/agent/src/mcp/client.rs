@@ -73,6 +73,12 @@ impl McpClient {
     }
 }
 
+impl std::fmt::Debug for McpClient {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("McpClient").field(&self.0.name).finish()
+    }
+}
+
 impl Server {
     async fn call(self: Arc<Self>, tool: String, arguments: Value) -> Result<ToolOutput, ToolError> {
         let mut params = CallToolRequestParams::new(tool);
