@@ -7,7 +7,8 @@ use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
 use super::Field;
-use crate::{Dataset, LineCounts};
+use super::words::count;
+use crate::{Dataset, LineCounts, Unit};
 
 /// The account of one import, in which `read = kept + repeated + rejected`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +58,43 @@ pub struct Report {
 }
 
 impl Report {
+    /// The main figures in words, each with a label.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let figure = |count: u64| Unit::Count.format(count as f64, None);
+        let Self { read, kept, repeated, rejected, identical, kinds, .. } = *self;
+        let [read, kept, repeated, rejected] = [read, kept, repeated, rejected].map(figure);
+        let kinds = [
+            (kinds.sales, "sale"),
+            (kinds.returns, "return"),
+            (kinds.charges, "charge"),
+            (kinds.adjustments, "adjustment"),
+        ];
+        let missing: Vec<_> = self.missing.iter().map(|field| field.as_str()).collect();
+        let facts = [
+            ("Recognised", self.recognised.clone()),
+            ("Rows", Some(format!("{read} read = {kept} kept + {repeated} repeated + {rejected} rejected"))),
+            (
+                "Identical",
+                (identical > 0).then(|| {
+                    format!("{} kept although the same sheet has an equal one", count(identical, "row"))
+                }),
+            ),
+            ("Lines", Some(kinds.map(|(lines, kind)| count(lines, kind)).join(", "))),
+            ("Dates", Some(format!("{} to {}", self.first_day, self.last_day))),
+            ("Revenue", Some(Unit::Money.format(self.revenue, self.currency.as_deref()))),
+            ("Currency", self.currency.clone()),
+            ("Orders", self.orders.map(figure)),
+            ("Customers", self.customers.map(figure)),
+            ("Dimensions", (!self.dimensions.is_empty()).then(|| self.dimensions.join(", "))),
+            (
+                "Missing",
+                (!missing.is_empty())
+                    .then(|| format!("{}; questions that need these are declined", missing.join(", "))),
+            ),
+        ];
+        facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect()
+    }
+
     /// What a data set tells of itself. The account of rows is left to the caller.
     pub(crate) fn of(dataset: &Dataset) -> Self {
         let info = dataset.info();
@@ -180,4 +218,24 @@ pub enum Progress<'a> {
     Checking,
     /// The data set is being built.
     Building,
+}
+
+impl Progress<'_> {
+    /// How full a bar for this step should be, from 0 to 100.
+    pub fn percent(&self) -> u8 {
+        match *self {
+            Self::Reading { percent, .. } => percent.unwrap_or(0),
+            Self::Checking | Self::Building => 100,
+        }
+    }
+}
+
+impl fmt::Display for Progress<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Reading { source, rows, .. } => write!(f, "Reading {source}: {}", count(rows, "row")),
+            Self::Checking => f.write_str("Checking dates, numbers and repeated orders"),
+            Self::Building => f.write_str("Building the data set"),
+        }
+    }
 }

@@ -1,0 +1,72 @@
+//! The options of `till data import`.
+
+use till_retail::import::{Choice, DateOrder, DecimalMark, Options, SameId};
+
+#[derive(clap::Args)]
+pub struct ImportFlags {
+    /// The data set's name; one of the same name is replaced [default: from the first file]
+    #[arg(long)]
+    name: Option<String>,
+    /// The column for a field; "field=" leaves the field out
+    ///
+    /// Fields: order, product, description, quantity, price, amount, date, customer, country, time, currency,
+    /// status, type, discount, discount-rate, order-discount, order-refund, order-total.
+    #[arg(long, value_name = "FIELD=COLUMN")]
+    map: Vec<Choice>,
+    /// How to read a date such as 04/03/2010
+    #[arg(long, value_name = "dmy|mdy|ymd")]
+    date_order: Option<DateOrder>,
+    /// The decimal mark: 1,030.50 or 1.030,50
+    #[arg(long, value_name = "point|comma")]
+    decimal: Option<DecimalMark>,
+    /// The currency, such as GBP, where the files name none
+    #[arg(long, value_name = "CODE")]
+    currency: Option<String>,
+    /// Of several currencies, the one to import; other rows go to the rejects
+    #[arg(long, value_name = "CODE")]
+    only_currency: Option<String>,
+    /// Product codes of postage, fees and the like, such as POST,GIFT*
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    charge_codes: Vec<String>,
+    /// Product codes of lines that count in nothing
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    adjustment_codes: Vec<String>,
+    /// Import the good rows and save the bad ones, instead of refusing
+    #[arg(long)]
+    skip_bad_rows: bool,
+    /// A sheet to read; may be repeated [default: every sheet with order lines]
+    #[arg(long, value_name = "NAME")]
+    sheet: Vec<String>,
+    /// The encoding of text files, such as windows-1250 [default: detected]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// What one order id with different lines in two files means
+    ///
+    /// one-order: one order split between them. newer: the later file holds a newer copy. separate: another
+    /// shop's order.
+    #[arg(long, value_name = "one-order|newer|separate")]
+    same_id: Option<SameId>,
+    /// Count orders whose status is cancelled or failed as sales
+    #[arg(long)]
+    count_cancelled: bool,
+}
+
+impl ImportFlags {
+    pub fn into_options(self) -> Options {
+        let mut options = Options::default();
+        options.name = self.name;
+        options.map = self.map;
+        options.date_order = self.date_order;
+        options.decimal_mark = self.decimal;
+        options.currency = self.currency;
+        options.only_currency = self.only_currency;
+        options.charge_codes = self.charge_codes;
+        options.adjustment_codes = self.adjustment_codes;
+        options.skip_bad_rows = self.skip_bad_rows;
+        options.sheets = self.sheet;
+        options.encoding = self.encoding;
+        options.same_id = self.same_id;
+        options.count_cancelled = self.count_cancelled;
+        options
+    }
+}
