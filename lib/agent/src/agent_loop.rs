@@ -53,7 +53,6 @@ pub(crate) async fn run<T>(
             request.messages.push(Message::ToolResults { results });
             let answer = answer_from_tools(agent, &records);
             calls.extend(records);
-            span.check()?;
             answer
         };
 
@@ -70,7 +69,7 @@ fn answer_from_tools(agent: &Agent, records: &[ToolRecord]) -> Option<String> {
     if let Some(last_word) = records.iter().find(|record| record.output.ends_loop) {
         return Some(last_word.output.content.clone());
     }
-    let contents = records.iter().map(|record| record.output.content.as_str());
-    (agent.stop_after_tools && records.iter().all(ToolRecord::is_ok))
-        .then(|| contents.collect::<Vec<_>>().join("\n\n"))
+    let awaited = records.iter().filter(|record| agent.finish_after.contains(&record.call.name));
+    let contents: Vec<_> = awaited.map(|record| record.output.content.as_str()).collect();
+    (!contents.is_empty() && records.iter().all(ToolRecord::is_ok)).then(|| contents.join("\n\n"))
 }

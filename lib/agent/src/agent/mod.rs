@@ -31,7 +31,7 @@ pub struct Agent {
     pub(crate) max_turns: u32,
     pub(crate) max_repairs: u32,
     pub(crate) last_pass: Option<String>,
-    pub(crate) stop_after_tools: bool,
+    pub(crate) finish_after: Vec<String>,
 }
 
 /// How an agent's work ended, with all that it did on the way.
@@ -66,7 +66,7 @@ impl Agent {
             max_turns: 10,
             max_repairs: 2,
             last_pass: None,
-            stop_after_tools: false,
+            finish_after: Vec::new(),
         }
     }
 
@@ -129,10 +129,11 @@ impl Agent {
         Self { last_pass: Some(prompt.into()), ..self }
     }
 
-    /// Ends after a turn whose calls all succeed, with their output as the answer. It saves a round trip
-    /// when the results are all that the caller wants.
-    pub fn stop_after_tools(self) -> Self {
-        Self { stop_after_tools: true, ..self }
+    /// Ends after a turn that calls `tool` and in which every call succeeds, with that tool's output as
+    /// the answer. It saves a round trip when the results are all that the caller wants.
+    pub fn finish_after(mut self, tool: impl Into<String>) -> Self {
+        self.finish_after.push(tool.into());
+        self
     }
 
     /// Works on `prompt` until the model answers in text.
