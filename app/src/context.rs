@@ -3,6 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use till_agent::TraceStore;
+use till_agent::providers::{ProviderSettings, Providers};
+use till_analyst::{Analyst, Home};
 
 #[derive(Clone, Debug)]
 pub struct Context {
@@ -20,6 +23,26 @@ impl Context {
             .or_else(|| Some(directories::BaseDirs::new()?.data_dir().join("till")))
             .context("Cannot find your data folder. Set TILL_HOME to a folder that Till may write to.")?;
         Ok(Self { home: std::path::absolute(home)?, json })
+    }
+
+    /// The stores in the home folder.
+    pub fn stores(&self) -> Home {
+        Home::at(&self.home)
+    }
+
+    pub fn traces(&self) -> TraceStore {
+        TraceStore::new(self.home.join("traces"))
+    }
+
+    /// The model clients, with the keys and addresses of the environment.
+    pub fn providers(&self) -> anyhow::Result<Providers> {
+        Ok(self.stores().providers(ProviderSettings::from_env()?)?)
+    }
+
+    /// An analyst with the default settings, on the selected data set.
+    pub async fn analyst(&self) -> anyhow::Result<Analyst> {
+        let home = self.stores();
+        tokio::task::spawn_blocking(move || Ok(Analyst::new(home.clone(), home.dataset()?))).await?
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cli;
 mod context;
+mod settings;
 mod terminal;
 mod web;
 

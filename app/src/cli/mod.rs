@@ -1,6 +1,7 @@
 //! The command line: one module for each command.
 
 mod ask;
+mod attend;
 mod chat;
 mod data;
 mod eval;

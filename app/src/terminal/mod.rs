@@ -1,9 +1,17 @@
 //! Output for people at a terminal, and for scripts under `--json`.
 
+mod answer;
+mod transcript;
+mod usage;
+
 use std::io::Write;
 
 use comfy_table::{Cell, CellAlignment, ContentArrangement, Table, presets};
 use serde::Serialize;
+
+pub use answer::print_answer;
+pub use transcript::transcript;
+pub use usage::{cost, duration, usage_table};
 
 /// Prints a line of the result. Control characters are dropped, so that text from a file or a model
 /// cannot drive the terminal, and a closed pipe (`till ... | head`) is not an error.
@@ -24,18 +32,28 @@ pub fn print_json(document: &impl Serialize) -> anyhow::Result<()> {
 }
 
 pub fn print_error(error: &anyhow::Error, json: bool) {
-    // Library errors quote their cause in their own message, so the chain would say it twice.
-    let message = error.chain().map(ToString::to_string).fold(String::new(), |message, cause| {
-        match (message.is_empty(), message.contains(&cause)) {
-            (true, _) => cause,
-            (false, true) => message,
-            (false, false) => format!("{message}: {cause}"),
-        }
-    });
+    let message = explain(error);
     eprint(format!("error: {message}"));
     if json {
         let _ = print_json(&serde_json::json!({ "error": message }));
     }
+}
+
+/// An error with its causes, less those that a message already quotes.
+pub fn explain(error: &anyhow::Error) -> String {
+    let causes = error.chain().skip(1).map(ToString::to_string);
+    causes.fold(error.to_string(), |message, cause| {
+        if message.contains(&cause) { message } else { format!("{message}: {cause}") }
+    })
+}
+
+/// The start of a text, on one line of at most `length` characters.
+pub fn excerpt(text: &str, length: usize) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    if line.chars().count() <= length {
+        return line;
+    }
+    line.chars().take(length.saturating_sub(1)).chain(['…']).collect()
 }
 
 /// Lays out rows under a header. The columns listed in `figures` are aligned to the right.
