@@ -3,9 +3,9 @@
 use till_agent::{AgentRun, Span, Stop, Tool};
 
 use super::{Prompt, Team, definitions_text, tables_text};
-use crate::Role;
 use crate::glossary::Definition;
 use crate::receipts::{POINTER_GUIDE, ResultTable};
+use crate::{Role, tools};
 
 const QUERYING: &str = include_str!("../../prompts/data_agent.txt");
 const WRITING: &str = include_str!("../../prompts/writer.txt");
@@ -65,7 +65,7 @@ pub(crate) async fn query(
             .text(format!("It was sent back. {reason}\nCall query again."));
     }
     let agent = team.agent(Role::DataAgent, format!("{}\n\n{}", team.data, QUERYING.trim_end()));
-    let agent = agent.tools(tools.iter().cloned()).max_turns(MAX_TURNS).stop_after_tools();
+    let agent = agent.tools(tools.iter().cloned()).max_turns(MAX_TURNS).finish_after(tools::QUERY);
     agent.run(span, prompt.build()).await
 }
 

@@ -28,7 +28,7 @@ use crate::{Analyst, Answer, AnswerUsage, Asked, Citation, Outcome, Reader, Sett
 use halt::Halt;
 use memory::Memory;
 
-const SAMPLE_NOTE: &str = "This is generated sample data, not a real shop's. Run `till data fetch` for the real \
+pub(crate) const SAMPLE_NOTE: &str = "This is generated sample data, not a real shop's. Run `till data fetch` for the real \
     Online Retail II data, or `till data import FILE` for your own.";
 const RULES_NOTE: &str = "No language model was used: rules read the question and code wrote the answer.";
 const QUERY_NOTE: &str = "No language model was used: the query ran as given and code wrote the answer.";
