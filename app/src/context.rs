@@ -7,12 +7,16 @@ use till_agent::TraceStore;
 use till_agent::providers::{ProviderSettings, Providers};
 use till_analyst::{Analyst, Home};
 
+use crate::attach::Servers;
+
 #[derive(Clone, Debug)]
 pub struct Context {
     /// Holds `data/`, `memory/` and `traces/`.
     pub home: PathBuf,
     /// Whether stdout carries one JSON document instead of text.
     pub json: bool,
+    /// The MCP servers that the command has started.
+    pub servers: Servers,
 }
 
 impl Context {
@@ -22,7 +26,7 @@ impl Context {
             .or_else(checkout_under_cargo_run)
             .or_else(|| Some(directories::BaseDirs::new()?.data_dir().join("till")))
             .context("Cannot find your data folder. Set TILL_HOME to a folder that Till may write to.")?;
-        Ok(Self { home: std::path::absolute(home)?, json })
+        Ok(Self { home: std::path::absolute(home)?, json, servers: Servers::default() })
     }
 
     /// The stores in the home folder.

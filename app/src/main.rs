@@ -1,5 +1,6 @@
 //! The `till` binary: the command line in [`cli`] and the web app in [`web`].
 
+mod attach;
 mod cli;
 mod context;
 mod settings;

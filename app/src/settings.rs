@@ -6,6 +6,7 @@ use std::time::Duration;
 use till_agent::providers::ModelSpec;
 use till_analyst::{Analyst, Limits, Models, Role, Settings};
 
+use crate::attach::AttachFlags;
 use crate::context::Context;
 use crate::terminal;
 
@@ -45,6 +46,8 @@ pub struct AgentFlags {
     limits: LimitFlags,
     #[command(flatten)]
     stages: StageFlags,
+    #[command(flatten)]
+    pub attach: AttachFlags,
 }
 
 impl AgentFlags {
@@ -59,10 +62,10 @@ impl AgentFlags {
         Ok(settings)
     }
 
-    /// An analyst on the selected data set.
+    /// An analyst on the selected data set, with the tools of any MCP servers.
     pub async fn analyst(&self, context: &Context) -> anyhow::Result<Analyst> {
         let settings = self.settings(context)?;
-        Ok(context.analyst().await?.with_settings(settings))
+        self.attach.apply(context.analyst().await?.with_settings(settings), context).await
     }
 }
 
@@ -87,7 +90,7 @@ pub struct ModelFlags {
 }
 
 impl ModelFlags {
-    fn load(&self, context: &Context) -> anyhow::Result<Option<Models>> {
+    pub fn load(&self, context: &Context) -> anyhow::Result<Option<Models>> {
         let roles = [
             (Role::Planner, &self.planner_model),
             (Role::DataAgent, &self.data_model),
@@ -114,7 +117,7 @@ impl ModelFlags {
 /// The defaults are the library's, and docs/cli.md lists them.
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Limits of one question")]
-struct LimitFlags {
+pub struct LimitFlags {
     /// A query for more rows than this needs approval
     #[arg(long, env = "TILL_ROW_LIMIT", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     row_limit: Option<u32>,
@@ -142,7 +145,7 @@ struct LimitFlags {
 }
 
 impl LimitFlags {
-    fn over(&self, mut limits: Limits) -> Limits {
+    pub fn over(&self, mut limits: Limits) -> Limits {
         limits.row_limit = self.row_limit.map_or(limits.row_limit, |rows| rows as usize);
         limits.revisions = self.revisions.unwrap_or(limits.revisions);
         limits.reply_tokens = self.reply_tokens.unwrap_or(limits.reply_tokens);

@@ -63,7 +63,7 @@ impl Cli {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let context = Context::new(self.home, self.json)?;
         // Parsed rather than defaulted, so that plain `till` reads the same variables as `till serve`.
-        match self.command.unwrap_or_else(|| Command::parse_from(["till", "serve"])) {
+        let status = match self.command.unwrap_or_else(|| Command::parse_from(["till", "serve"])) {
             Command::Serve(args) => serve::run(args, &context).await,
             Command::Ask(args) => ask::run(args, &context).await,
             Command::Chat(args) => chat::run(args, &context).await,
@@ -74,6 +74,8 @@ impl Cli {
             Command::Memory(args) => memory::run(args, &context).await,
             Command::Mcp(args) => mcp::run(args, &context).await,
             Command::Research(args) => research::run(args, &context).await,
-        }
+        };
+        context.servers.close().await;
+        status
     }
 }
