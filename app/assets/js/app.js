@@ -1,12 +1,14 @@
 // What every page does, driven by attributes:
 //   form[data-patch]     is sent in the background, and the reply patches the page
 //   form[data-autosend]  is sent whenever one of its fields changes
+//   form[data-reset], form[data-reload], form[data-address]
+//                        once sent: is emptied, reloads the page, or puts its fields in the address bar
 //   [data-stream=URL]    applies each `patch` event of that stream until `done`, whose data may be a page to open
 //   [data-chart=JSON]    is drawn as a chart
 //   time[data-local]     is shown in the reader's time zone
 
 import { drawChart, redrawCharts } from "./charts.js";
-import { enhance, on, patch, request, toast } from "./page.js";
+import { enhance, localTime, on, patch, request, toast } from "./page.js";
 
 on("submit", "form[data-patch]", async (form, event) => {
   event.preventDefault();
@@ -28,6 +30,12 @@ function send(form) {
   if (!busy && form.isConnected) form.requestSubmit();
 }
 on("change", "form[data-autosend]", send);
+on("sent", "form[data-reset]", (form) => form.reset());
+on("sent", "form[data-reload]", () => location.reload());
+on("sent", "form[data-address]", (form) => {
+  const fields = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  history.replaceState(null, "", fields.size ? `?${fields}` : location.pathname);
+});
 
 enhance("[data-stream]", (element) => {
   const source = new EventSource(element.dataset.stream);
@@ -44,10 +52,9 @@ enhance("[data-stream]", (element) => {
 
 enhance("[data-chart]", drawChart);
 
-const localTime = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
 enhance("time[data-local]", (time) => {
   time.title = time.textContent;
-  time.textContent = localTime.format(new Date(time.dateTime));
+  time.textContent = localTime(time.dateTime);
 });
 
 on("click", "[data-set-theme]", (chosen) => {

@@ -1,5 +1,7 @@
 // Draws the `Chart` values of src/web/ui/chart.rs with Chart.js, which is loaded on first use.
 
+import { localTime } from "./page.js";
+
 const drawn = new Map();
 let library;
 
@@ -89,11 +91,12 @@ function plugins(spec, theme, callbacks) {
 /** Bars, columns and lines: one value for each label in each series. */
 function byLabel(type, indexAxis, style) {
   return (spec, theme) => {
-    const labels = labelAxis(spec.labels, spec.x.title, indexAxis === "y" ? { autoSkip: false, color: theme.ink } : {});
+    const names = spec.x.unit.kind === "moment" ? spec.labels.map(localTime) : spec.labels;
+    const labels = labelAxis(names, spec.x.title, indexAxis === "y" ? { autoSkip: false, color: theme.ink } : {});
     const datasets = spec.series.map(({ name, values }, index) => ({ label: name, data: values, ...style(theme.series(index), spec) }));
     return {
       type,
-      data: { labels: spec.labels, datasets },
+      data: { labels: names, datasets },
       options: {
         indexAxis,
         interaction: { mode: "index", intersect: false, axis: indexAxis },
@@ -104,7 +107,7 @@ function byLabel(type, indexAxis, style) {
   };
 }
 
-const bar = (colour) => ({ backgroundColor: colour, borderRadius: 3, maxBarThickness: 44, categoryPercentage: 0.78 });
+const bar = (colour) => ({ backgroundColor: colour, borderRadius: 3, maxBarThickness: 44, categoryPercentage: 0.82, skipNull: true });
 const line = (colour, { labels, series }) => ({
   borderColor: colour,
   borderWidth: 2,
@@ -158,7 +161,10 @@ function heat(spec, theme) {
 
 const KINDS = { bars: byLabel("bar", "y", bar), columns: byLabel("bar", "x", bar), line: byLabel("line", "x", line), scatter, heat };
 const HEIGHTS = {
-  bars: ({ labels, series }) => 64 + (series.length > 1 ? 28 : 0) + labels.length * (14 + 12 * series.length),
+  bars({ labels, series }) {
+    const together = Math.max(...labels.map((_, index) => series.filter(({ values }) => values[index] !== null).length));
+    return 64 + (series.length > 1 ? 28 : 0) + labels.length * (14 + 12 * together);
+  },
   heat: ({ series }) => 100 + Math.min(series.length * 22, 440),
   scatter: () => 340,
 };

@@ -50,6 +50,9 @@ function start(root) {
   }
 }
 
+const MOMENT = new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+export const localTime = (moment) => MOMENT.format(new Date(moment));
+
 export function toast(message) {
   const element = Object.assign(document.createElement("div"), { className: "toast", textContent: message });
   element.addEventListener("click", () => element.remove());

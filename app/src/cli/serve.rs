@@ -8,8 +8,9 @@ use serde_json::json;
 use tokio::net::TcpListener;
 
 use crate::context::Context;
+use crate::settings::AgentFlags;
 use crate::terminal;
-use crate::web::{self, Access, AppState};
+use crate::web::{self, Access, AppState, Preferences, Setup};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,12 +30,14 @@ pub struct Args {
     #[arg(long, env = "TILL_MAX_RUNS", value_name = "N", default_value_t = 64)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     max_runs: u16,
+    #[command(flatten)]
+    agents: AgentFlags,
 }
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let token = args.token.as_deref().filter(|token| !token.is_empty());
     let access = Access::new(args.host, token, &args.allow_host)?;
-    let state = AppState::new(context.clone(), args.max_runs);
+    let state = AppState::new(context.clone(), setup(&args, context)?);
     let address = SocketAddr::new(args.host, args.port);
     let listener = TcpListener::bind(address).await.with_context(|| {
         format!("Cannot listen on {address}. If Till is not there already, choose another --port or --host")
@@ -45,6 +48,12 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     announce(listener.local_addr()?, context)?;
     web::serve(listener, state, access, shutdown).await?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn setup(args: &Args, context: &Context) -> anyhow::Result<Setup> {
+    let settings = args.agents.settings(context)?;
+    let preferences = Preferences::of(args.agents.models.model.to_string(), &settings);
+    Ok(Setup { settings, providers: context.providers()?, preferences, max_runs: args.max_runs })
 }
 
 fn parse_host(text: &str) -> Result<IpAddr, &'static str> {

@@ -1,5 +1,6 @@
 //! Errors, as JSON for scripts and as a page for people.
 
+use std::error::Error;
 use std::fmt::Display;
 
 use axum::Json;
@@ -10,12 +11,17 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use leptos::prelude::*;
 use serde_json::json;
+use till_agent::StoreError;
+use till_agent::memory::MemoryError;
+use till_agent::providers::SetupError;
+use till_analyst::AnalystError;
+use till_retail::QueryError;
 
 use super::{html, shell};
 
 pub type WebResult<T> = Result<T, WebError>;
 
-/// A status, and a message that names the cause and the next step. `?` makes any other error a 500.
+/// A status, and a message that names the cause and the next step. `?` converts any other error.
 #[derive(Debug)]
 pub struct WebError {
     status: StatusCode,
@@ -35,6 +41,11 @@ impl WebError {
         Self::new(StatusCode::NOT_FOUND, message)
     }
 
+    /// Puts a sentence before the message.
+    pub fn after(self, sentence: &str) -> Self {
+        Self::new(self.status, format!("{sentence} {}", self.message))
+    }
+
     pub fn message(&self) -> &str {
         &self.message
     }
@@ -43,9 +54,41 @@ impl WebError {
 impl<E: Into<anyhow::Error>> From<E> for WebError {
     fn from(error: E) -> Self {
         let error = error.into();
-        tracing::error!("{error}");
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, error)
+        let status = error.chain().find_map(client_fault).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        if status.is_server_error() {
+            tracing::error!("{error}");
+        }
+        Self::new(status, error)
     }
+}
+
+/// The status of a library's error that the request brought about.
+fn client_fault(error: &(dyn Error + 'static)) -> Option<StatusCode> {
+    if let Some(error) = error.downcast_ref::<AnalystError>() {
+        return match error {
+            AnalystError::QuestionTooLong => Some(StatusCode::PAYLOAD_TOO_LARGE),
+            AnalystError::EmptyQuestion | AnalystError::NotAQuestion(_) | AnalystError::Provider(_) => {
+                Some(StatusCode::BAD_REQUEST)
+            }
+            AnalystError::OtherData(_) => Some(StatusCode::CONFLICT),
+            AnalystError::Memory(cause) => client_fault(cause),
+            AnalystError::Traces(cause) => client_fault(cause),
+            _ => None,
+        };
+    }
+    if let Some(error) = error.downcast_ref::<StoreError>() {
+        use StoreError::*;
+        return match error {
+            InvalidId(_) | NotFound(_) | UnknownCall { .. } => Some(StatusCode::NOT_FOUND),
+            InvalidCursor(_) => Some(StatusCode::BAD_REQUEST),
+            StillRunning(_) | AlreadyFinished(_) | AlreadyDecided(_) => Some(StatusCode::CONFLICT),
+            _ => None,
+        };
+    }
+    let is_bad_input = error.is::<QueryError>()
+        || error.is::<SetupError>()
+        || matches!(error.downcast_ref(), Some(MemoryError::Empty(_) | MemoryError::TooLong { .. }));
+    is_bad_input.then_some(StatusCode::BAD_REQUEST)
 }
 
 /// Plain text, like axum's own rejections, so that [`present`] treats both alike.

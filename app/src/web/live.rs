@@ -6,6 +6,7 @@
 use std::convert::Infallible;
 
 use axum::extract::FromRequestParts;
+use axum::http::HeaderMap;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::http::request::Parts;
 use axum::response::sse::{Event, KeepAlive, Sse};
@@ -41,6 +42,11 @@ pub fn stream(state: &AppState, events: impl Stream<Item: Into<Event>> + Send + 
     Sse::new(events.boxed()).keep_alive(KeepAlive::default()).into_response()
 }
 
+/// Whether the page's script made the request.
+pub fn wants_patch(headers: &HeaderMap) -> bool {
+    headers.contains_key("till-patch")
+}
+
 /// Replies to a form, whether the page's script sent it or the browser itself did.
 #[derive(Clone, Copy)]
 pub struct FormReply {
@@ -51,7 +57,7 @@ impl<S: Sync> FromRequestParts<S> for FormReply {
     type Rejection = Infallible;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
-        Ok(Self { from_script: parts.headers.contains_key("till-patch") })
+        Ok(Self { from_script: wants_patch(&parts.headers) })
     }
 }
 

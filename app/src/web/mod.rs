@@ -5,6 +5,7 @@
 #![allow(dead_code, unused_imports, reason = "the pages that use these parts are still to come")]
 
 mod access;
+mod api;
 mod ask;
 mod assets;
 mod data;
@@ -12,7 +13,9 @@ mod error;
 mod evals;
 mod html;
 mod live;
+mod preferences;
 mod research;
+mod runner;
 mod runs;
 mod shell;
 mod sidebar;
@@ -35,8 +38,9 @@ pub use self::access::Access;
 use self::assets::{Asset, assets};
 use self::error::{WebError, WebResult};
 use self::html::{Html, html};
+pub use self::preferences::Preferences;
 use self::shell::{Section, Shell};
-pub use self::state::AppState;
+pub use self::state::{AppState, Setup};
 
 /// Room for the longest question in any encoding. A route that takes files sets its own.
 const BODY_LIMIT: usize = 256 * 1024;
@@ -54,6 +58,9 @@ pub async fn serve(
     let server = axum::serve(listener, router(state.clone(), access))
         .with_graceful_shutdown(state.closing().cancelled_owned());
     let server = tokio::spawn(server.into_future());
+    // The first question should not wait for the data to load. If loading fails, that question says why.
+    let loading = state.clone();
+    tokio::spawn(async move { loading.dataset().await });
 
     shutdown.await;
     state.closing().cancel();
@@ -73,6 +80,8 @@ fn router(state: AppState, access: Access) -> Router {
         .route("/health", get(async || Json(json!({ "status": "ok", "service": "till" }))))
         .route("/assets/{version}/{*path}", get(assets::serve))
         .route("/sign-in", sign_in)
+        .merge(api::routes())
+        .merge(sidebar::routes())
         .merge(ask::routes())
         .merge(runs::routes())
         .merge(evals::routes())
@@ -96,4 +105,11 @@ fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     pairs
         .filter_map(|pair| str::from_utf8(pair).ok())
         .find_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='))
+}
+
+/// `path?name=value&..`, without the empty values.
+fn address(path: &str, pairs: &[(&str, &str)]) -> String {
+    let mut query = url::form_urlencoded::Serializer::new(String::new());
+    let query = query.extend_pairs(pairs.iter().filter(|(_, value)| !value.is_empty())).finish();
+    if query.is_empty() { path.to_owned() } else { format!("{path}?{query}") }
 }

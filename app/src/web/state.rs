@@ -3,10 +3,16 @@
 use std::sync::Arc;
 
 use axum::http::StatusCode;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use till_agent::TraceStore;
+use till_agent::providers::Providers;
+use till_analyst::{Analyst, AnalystError, Home, Settings};
+use till_retail::Dataset;
+use till_retail::store::Store;
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
-use super::{WebError, WebResult};
+use super::runner::ActiveRuns;
+use super::{Preferences, WebError, WebResult, blocking};
 use crate::context::Context;
 
 #[derive(Clone)]
@@ -14,10 +20,23 @@ pub struct AppState(Arc<Shared>);
 
 struct Shared {
     context: Context,
-    max_runs: u16,
+    home: Home,
+    setup: Setup,
+    /// The selected data set, with the store's revision when it was loaded.
+    dataset: Mutex<Option<(String, Arc<Dataset>)>>,
+    active: ActiveRuns,
     slots: Arc<Semaphore>,
     closing: CancellationToken,
     stopping: CancellationToken,
+}
+
+/// What the server was started with.
+pub struct Setup {
+    pub settings: Settings,
+    pub providers: Providers,
+    /// What the sidebar shows until it is changed.
+    pub preferences: Preferences,
+    pub max_runs: u16,
 }
 
 /// A place among the runs in progress. Keep it until the work ends: shutdown waits for it.
@@ -26,11 +45,14 @@ pub struct Slot {
 }
 
 impl AppState {
-    pub fn new(context: Context, max_runs: u16) -> Self {
+    pub fn new(context: Context, setup: Setup) -> Self {
         Self(Arc::new(Shared {
+            home: Home::at(&context.home),
             context,
-            max_runs,
-            slots: Arc::new(Semaphore::new(max_runs.into())),
+            slots: Arc::new(Semaphore::new(setup.max_runs.into())),
+            setup,
+            dataset: Mutex::default(),
+            active: ActiveRuns::default(),
             closing: CancellationToken::new(),
             stopping: CancellationToken::new(),
         }))
@@ -38,6 +60,48 @@ impl AppState {
 
     pub(super) fn context(&self) -> &Context {
         &self.0.context
+    }
+
+    pub(super) fn home(&self) -> &Home {
+        &self.0.home
+    }
+
+    pub(super) fn setup(&self) -> &Setup {
+        &self.0.setup
+    }
+
+    pub(super) fn active(&self) -> &ActiveRuns {
+        &self.0.active
+    }
+
+    pub(super) fn traces(&self) -> WebResult<&TraceStore> {
+        Ok(self.home().traces().ok_or(AnalystError::NoHistory)?)
+    }
+
+    pub(super) fn data_store(&self) -> Store {
+        Store::open(self.context().home.join("data"))
+    }
+
+    /// The selected data set. It is loaded again only when some process selects or imports another.
+    pub(super) async fn dataset(&self) -> WebResult<Arc<Dataset>> {
+        let state = self.clone();
+        blocking(move || {
+            let mut cached = state.0.dataset.blocking_lock();
+            let revision = state.data_store().revision();
+            if let Some((_, dataset)) = cached.as_ref().filter(|(loaded, _)| *loaded == revision) {
+                return Ok(Arc::clone(dataset));
+            }
+            let dataset = state.home().dataset()?;
+            *cached = Some((revision, Arc::clone(&dataset)));
+            Ok(dataset)
+        })
+        .await
+    }
+
+    /// An analyst for the selected data set.
+    pub(super) async fn analyst(&self, preferences: &Preferences) -> WebResult<Analyst> {
+        let settings = preferences.settings(self.setup())?;
+        Ok(Analyst::new(self.home().clone(), self.dataset().await?).with_settings(settings))
     }
 
     /// Takes a slot for a question, an eval, an import or a report, or refuses with a 429.
@@ -49,7 +113,7 @@ impl AppState {
         self.0.slots.clone().try_acquire_owned().map(|_permit| Slot { _permit }).map_err(|_| {
             let message = format!(
                 "Till is busy: it works on at most {} at once. Try again shortly, or raise --max-runs.",
-                super::ui::format::counted(self.0.max_runs.into(), "run")
+                super::ui::format::counted(self.setup().max_runs.into(), "run")
             );
             WebError::new(StatusCode::TOO_MANY_REQUESTS, message)
         })
@@ -57,7 +121,7 @@ impl AppState {
 
     /// Completes when no slot is taken.
     pub(super) async fn idle(&self) {
-        let _ = self.0.slots.acquire_many(self.0.max_runs.into()).await;
+        let _ = self.0.slots.acquire_many(self.setup().max_runs.into()).await;
     }
 
     /// Cancelled when shutdown begins.

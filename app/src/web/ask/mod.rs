@@ -1,23 +1,184 @@
-//! The Ask page.
+//! The Ask page: a conversation, in which each turn is drawn from its run's events.
 
-use axum::Router;
-use axum::routing::get;
+mod answer;
+mod approval;
+mod chart;
+mod chips;
+mod edit;
+mod receipt;
+mod stages;
+mod table;
+mod turn;
+mod welcome;
+
+use axum::extract::{Path, Query, State};
+use axum::response::Response;
+use axum::routing::{get, post};
+use axum::{Form, Router};
 use leptos::prelude::*;
+use serde::Deserialize;
+use till_agent::RunFilter;
+use till_analyst::{Ask, export};
 
-use crate::web::ui::{Empty, PageHead};
-use crate::web::{AppState, Asset, Html, Section, Shell, assets, html};
+pub(super) use self::chart::fitting_chart;
+pub(super) use self::turn::{Drawer, Turn};
+use super::live::{self, FormReply};
+use super::runner::{self, Trace};
+use super::ui::{Icon, Notice, Tone};
+use super::{
+    AppState, Asset, Html, Preferences, Section, Shell, WebError, WebResult, address, assets, blocking, html,
+};
 
-/// The styles and scripts that this section's pages link to.
-pub const ASSETS: &[Asset] = assets![];
+pub const ASSETS: &[Asset] = assets!["css/ask.css", "css/answer.css", "js/ask.js", "js/answer.js"];
+
+/// A longer conversation shows its end, and leaves the rest to the history.
+const TURNS_SHOWN: usize = 30;
 
 pub fn routes() -> Router<AppState> {
-    Router::new().route("/", get(page))
+    Router::new()
+        .route("/", get(page))
+        .route("/ask", post(ask))
+        .route("/ask/edit", post(edit::run_edited))
+        .route("/definitions/{id}", get(receipt::definition))
+        .route("/runs/{id}/live", get(turn::follow))
+        .route("/runs/{id}/stop", post(stop))
+        .route("/runs/{id}/resume", post(resume))
+        .route("/runs/{id}/approvals/{call}", post(approval::decide))
+        .route("/runs/{id}/receipt", get(receipt::receipt))
+        .route("/runs/{id}/usage", get(receipt::usage))
+        .route("/runs/{id}/answer.md", get(markdown))
+        .route("/runs/{id}/tables/{table}", get(csv))
 }
 
-async fn page(shell: Shell) -> Html {
-    let content = html! {
-        <PageHead title="Ask" about="" />
-        <Empty icon="ask" title="Not built yet"><p>"This page is still to come."</p></Empty>
-    };
-    shell.page(Section::Ask, "Ask", content)
+#[derive(Deserialize)]
+struct Conversation {
+    session: Option<String>,
+}
+
+async fn page(
+    State(state): State<AppState>,
+    shell: Shell,
+    Query(query): Query<Conversation>,
+) -> WebResult<Html> {
+    let known = query.session.filter(|session| !session.is_empty());
+    let dataset = state.dataset().await;
+    blocking(move || {
+        let turns = known
+            .as_deref()
+            .map(|session| earlier_turns(&state, session, dataset.as_deref().ok()))
+            .transpose()?;
+        let session = known.unwrap_or_else(|| format!("web-{}", uuid::Uuid::new_v4().simple()));
+        let welcome = match &dataset {
+            Ok(dataset) => welcome::welcome(dataset, &session),
+            Err(error) => no_data(error.message()),
+        };
+        let content = html! {
+            {welcome}
+            <div id="turns" class="turns">{turns}</div>
+            {composer(&session)}
+            <Drawer />
+            <p id="announcer" class="visually-hidden" role="status"></p>
+        };
+        Ok(shell.page(Section::Ask, "Ask", content))
+    })
+    .await
+}
+
+fn earlier_turns(state: &AppState, session: &str, dataset: Option<&till_retail::Dataset>) -> WebResult<Html> {
+    let filter = RunFilter { session: Some(session.to_owned()), limit: TURNS_SHOWN, ..RunFilter::default() };
+    let mut page = state.traces()?.list(&filter)?;
+    page.runs.sort_by_key(|run| run.started);
+    let earlier = page.next.map(|_| {
+        let href = address("/runs", &[("session", session)]);
+        html! { <a class="small" href=href>"Earlier questions of this conversation are in the history"</a> }
+    });
+    // A run that has been pruned or damaged leaves a gap, not a broken page.
+    let traces = page.runs.iter().filter_map(|run| Trace::read(state, &run.id).ok());
+    let turns = traces.filter_map(|trace| Some(Turn::of(&trace, dataset)?.html()));
+    Ok(earlier.into_iter().chain(turns).collect())
+}
+
+fn no_data(reason: &str) -> Html {
+    html! {
+        <section class="welcome">
+            <Notice tone=Tone::Bad title="The data set cannot be opened">
+                <p>{reason}</p>
+                <a href="/data">"Choose or import another"</a>
+            </Notice>
+        </section>
+    }
+}
+
+fn composer(session: &str) -> Html {
+    html! {
+        <form id="composer" class="composer" method="post" action="/ask" data-patch="">
+            <input type="hidden" name="session" value=session />
+            <div class="box">
+                <textarea name="question" rows="1" aria-label="Your question" placeholder="Ask about your orders"
+                    enterkeyhint="send" required></textarea>
+                <button class="button primary square" aria-label="Ask"><Icon name="send" /></button>
+            </div>
+            <div class="row">
+                <span class="keys">"Enter asks. Press / to come back here."</span>
+                <a class="button quiet small again" href="/"><Icon name="plus" />"New conversation"</a>
+            </div>
+        </form>
+    }
+}
+
+#[derive(Deserialize)]
+struct Question {
+    question: String,
+    session: String,
+}
+
+async fn ask(
+    State(state): State<AppState>,
+    reply: FormReply,
+    preferences: Preferences,
+    Form(form): Form<Question>,
+) -> WebResult<Response> {
+    // Forms send line breaks as CRLF.
+    let ask = Ask::question(form.question.replace("\r\n", "\n")).session(&form.session);
+    let started = runner::start(&state, &preferences, ask).await?;
+    Ok(reply
+        .patch_or_open(turn::patch(&state, &started.id).await?, &address("/", &[("session", &form.session)])))
+}
+
+async fn stop(
+    State(state): State<AppState>,
+    reply: FormReply,
+    Path(id): Path<String>,
+) -> WebResult<Response> {
+    let trace = Trace::load(&state, &id).await?;
+    if trace.is_live {
+        state.active().stop(&trace.id)?;
+    }
+    Ok(reply.patch_or_open(Html::default(), &format!("/runs/{id}")))
+}
+
+async fn resume(
+    State(state): State<AppState>,
+    reply: FormReply,
+    Path(id): Path<String>,
+) -> WebResult<Response> {
+    let started = runner::resume(&state, id.parse()?).await?;
+    Ok(reply.patch_or_open(turn::patch(&state, &started.id).await?, &format!("/runs/{id}")))
+}
+
+async fn markdown(State(state): State<AppState>, Path(id): Path<String>) -> WebResult<Response> {
+    let answer = Trace::load(&state, &id).await?.answer()?;
+    Ok(live::download(&format!("till-{id}.md"), "text/markdown", answer.to_markdown()))
+}
+
+async fn csv(State(state): State<AppState>, Path((id, file)): Path<(String, String)>) -> WebResult<Response> {
+    let answer = Trace::load(&state, &id).await?.answer()?;
+    let table = answer.tables.iter().find(|table| file.strip_suffix(".csv") == Some(&table.id));
+    let table = table.ok_or_else(|| WebError::not_found("This run has no such table."))?;
+    let mut text = export::csv(table);
+    // Without the mark, Excel misreads anything but ASCII.
+    if !text.is_ascii() && !text.starts_with('\u{feff}') {
+        text.insert(0, '\u{feff}');
+    }
+    Ok(live::download(&format!("till-{id}-{file}"), "text/csv", text))
 }

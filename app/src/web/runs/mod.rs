@@ -1,23 +1,37 @@
-//! The Run history page.
+//! Run history, and each run's own page.
+
+mod detail;
+mod history;
+mod timeline;
+mod waterfall;
 
 use axum::Router;
-use axum::routing::get;
+use axum::routing::{get, post};
 use leptos::prelude::*;
+use till_agent::{RunStatus, RunSummary};
 
-use crate::web::ui::{Empty, PageHead};
-use crate::web::{AppState, Asset, Html, Section, Shell, assets, html};
+pub(super) use self::history::Filters;
+use super::ui::{Badge, Tone, format};
+use super::{AppState, Asset, Html, assets, html};
 
-/// The styles and scripts that this section's pages link to.
-pub const ASSETS: &[Asset] = assets![];
+pub const ASSETS: &[Asset] = assets!["css/answer.css", "css/runs.css", "js/answer.js"];
 
 pub fn routes() -> Router<AppState> {
-    Router::new().route("/runs", get(page))
+    Router::new()
+        .route("/runs", get(history::page))
+        .route("/runs/{id}", get(detail::page))
+        .route("/runs/{id}/replay", post(detail::replay))
 }
 
-async fn page(shell: Shell) -> Html {
-    let content = html! {
-        <PageHead title="Run history" about="" />
-        <Empty icon="history" title="Not built yet"><p>"This page is still to come."</p></Empty>
+/// How a run ended, or else where it stands.
+fn state_badge(run: &RunSummary) -> Html {
+    let state = run.outcome.as_deref().unwrap_or(run.status.as_str());
+    let tone = match (run.status, state) {
+        (RunStatus::Running, _) | (_, "no_data" | "clarify") => Tone::Info,
+        (RunStatus::Waiting | RunStatus::Interrupted, _) | (_, "declined") => Tone::Warn,
+        (_, "blocked" | "failed") => Tone::Bad,
+        (_, "answered") => Tone::Good,
+        _ => Tone::Plain,
     };
-    shell.page(Section::Runs, "Run history", content)
+    html! { <Badge text=format::title(state) tone /> }
 }

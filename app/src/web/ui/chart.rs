@@ -55,6 +55,8 @@ pub enum Unit {
     /// A fraction, shown as a percentage.
     Ratio,
     Milliseconds,
+    /// Labels in RFC 3339, shown in the reader's time zone.
+    Moment,
     /// `currency` is an ISO 4217 code.
     Money {
         currency: Option<String>,

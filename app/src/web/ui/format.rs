@@ -49,6 +49,13 @@ pub fn title(name: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// A library's phrase, with a capital and a full stop.
+pub fn sentence(phrase: &str) -> String {
+    let mut letters = phrase.trim_end().chars();
+    let text: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    if text.ends_with(['.', '?', '!']) { text } else { text + "." }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

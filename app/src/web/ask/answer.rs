@@ -1,0 +1,90 @@
+//! A finished answer: its text with a link on each figure, its results, notes and citations.
+
+use leptos::prelude::*;
+use till_analyst::receipts::Receipt;
+use till_analyst::{Answer, Citation, Outcome};
+use till_retail::Dataset;
+
+use super::table::{self, CellRef};
+use crate::web::sidebar::{dataset_badge, reader_badge};
+use crate::web::ui::{Icon, Notice, Tone, format};
+use crate::web::{Html, html};
+
+pub(super) fn answer(answer: &Answer, dataset: Option<&Dataset>) -> Html {
+    let results: Html = answer.tables.iter().map(|result| table::result(answer, result, dataset)).collect();
+    let notes: Html = answer.notes.iter().map(|note| html! { <li>{note.as_str()}</li> }).collect();
+    let citations = (!answer.citations.is_empty()).then(|| {
+        let links: Html = answer.citations.iter().map(citation).collect();
+        html! { <p class="row citations"><span class="muted">"Definitions"</span>{links}</p> }
+    });
+    html! { {statement(answer)} {results} <ul class="notes">{notes}</ul> {citations} {footer(answer)} }
+}
+
+fn statement(answer: &Answer) -> Html {
+    let text = html! { <p class="answer">{with_figures(answer)}</p> };
+    let (tone, title) = match answer.outcome {
+        Outcome::Answered => return text,
+        Outcome::NoData => (Tone::Info, "No data"),
+        Outcome::Clarify => (Tone::Info, "One question first"),
+        Outcome::Declined => (Tone::Warn, "Not answered"),
+        Outcome::Blocked => (Tone::Bad, "Blocked"),
+        _ => (Tone::Bad, "Failed"),
+    };
+    html! { <Notice tone title>{text}</Notice> }
+}
+
+fn with_figures(answer: &Answer) -> Html {
+    let text = answer.answer.as_str();
+    let mut receipts: Vec<&Receipt> = answer.receipts.iter().collect();
+    receipts.sort_by_key(|receipt| receipt.start);
+    let plain = |text: &str| if text.is_empty() { Html::default() } else { Html::render(text) };
+
+    let (mut parts, mut done) = (Vec::new(), 0);
+    for receipt in receipts {
+        let before = text.get(done..receipt.start);
+        let is_in_place = text.get(receipt.start..receipt.end) == Some(&receipt.text);
+        if let Some((before, link)) = before.filter(|_| is_in_place).zip(figure(answer, receipt)) {
+            parts.extend([plain(before), link]);
+            done = receipt.end;
+        }
+    }
+    parts.push(plain(text.get(done..).unwrap_or_default()));
+    parts.into_iter().collect()
+}
+
+fn figure(answer: &Answer, receipt: &Receipt) -> Option<Html> {
+    let table = answer.tables.iter().find(|table| table.id == receipt.table)?;
+    let column = table.column_index(&receipt.column)?;
+    let cell = CellRef { run: &answer.run_id, table: &table.id, row: receipt.row, column };
+    Some(html! {
+        <a class="figure" href=cell.receipt() title="Show the receipt" data-drawer="" data-cell=cell.element_id()>
+            {receipt.text.as_str()}
+        </a>
+    })
+}
+
+fn citation(citation: &Citation) -> Html {
+    let id: String = url::form_urlencoded::byte_serialize(citation.id.as_bytes()).collect();
+    let href = format!("/definitions/{}", id.replace('+', "%20"));
+    html! { <a href=href data-drawer="">{citation.title.as_str()}</a> }
+}
+
+fn footer(answer: &Answer) -> Html {
+    let (id, usage) = (&answer.run_id, &answer.usage);
+    let bill = format!("{} · {}", format::duration(usage.elapsed_ms), format::cost(usage.cost_usd));
+    html! {
+        <footer>
+            <div class="row">
+                {reader_badge(&answer.answered_by.label)}
+                {dataset_badge(&answer.dataset.name, answer.dataset.is_sample)}
+            </div>
+            <div class="row actions">
+                <a class="button quiet small" href=format!("/runs/{id}/usage") data-drawer="" title="Time, tokens and cost">
+                    <Icon name="receipt" />{bill}
+                </a>
+                <a class="button quiet small" href=format!("/runs/{id}/answer.md") download=""><Icon name="download" />"Markdown"</a>
+                <a class="button quiet small to-run" href=format!("/runs/{id}")><Icon name="history" />"Trace"</a>
+            </div>
+        </footer>
+    }
+}
