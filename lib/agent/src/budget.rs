@@ -41,6 +41,11 @@ impl Budget {
         Self { cost_usd: Some(dollars), ..self }
     }
 
+    /// The limit in US dollars, if there is one.
+    pub fn max_cost_usd(&self) -> Option<f64> {
+        self.cost_usd
+    }
+
     /// The longest time, not counting waits for approval.
     pub fn time(self, time: Duration) -> Self {
         Self { time: Some(time), ..self }

@@ -65,6 +65,8 @@ impl Span {
             }
             Err(error) => {
                 self.charge_failure(error);
+                // A client that gave up at the run's deadline has not failed; the budget ran out.
+                self.check()?;
                 self.emit(EventKind::ModelFailed { error: error.clone(), elapsed_ms });
             }
         }

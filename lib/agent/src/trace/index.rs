@@ -75,11 +75,18 @@ impl IndexReader {
         self.start + self.buffer.len() as u64
     }
 
-    /// The next older summary. Torn and damaged lines are passed over.
-    pub fn previous(&mut self) -> Result<Option<RunSummary>, StoreError> {
+    /// The next older summary whose line holds all of `needles`, which are in lower case. Testing for
+    /// them is far cheaper than parsing. Torn and damaged lines are passed over.
+    pub fn previous(&mut self, needles: &[String]) -> Result<Option<RunSummary>, StoreError> {
         while self.position() > 0 {
             let line =
                 self.previous_line().map_err(|cause| StoreError::Io { path: self.path.clone(), cause })?;
+            if !needles.is_empty() {
+                let text = String::from_utf8_lossy(&line).to_lowercase();
+                if !needles.iter().all(|needle| text.contains(needle)) {
+                    continue;
+                }
+            }
             if let Some(summary) = parse_versioned(&line, &self.path, |summary: &RunSummary| summary.v)? {
                 return Ok(Some(summary));
             }

@@ -43,6 +43,14 @@ impl Default for RunFilter {
 }
 
 impl RunFilter {
+    /// Pieces of text that the stored line of every matching run holds, whatever JSON escapes.
+    fn needles(&self) -> Vec<String> {
+        let texts = [&self.search, &self.kind, &self.outcome, &self.model, &self.session];
+        let texts = texts.into_iter().flatten().map(String::as_str).chain(self.status.map(RunStatus::as_str));
+        let pieces = texts.flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-'));
+        pieces.filter(|piece| !piece.is_empty()).map(str::to_ascii_lowercase).collect()
+    }
+
     fn matches(&self, run: &RunSummary) -> bool {
         let found = |search: &String| {
             let text = format!("{} {}", run.title, run.id).to_lowercase();
@@ -103,11 +111,11 @@ impl TraceStore {
             return Ok(RunPage { runs, next: None });
         }
 
-        let open_count = runs.len();
+        let (open_count, needles) = (runs.len(), filter.needles());
         let mut index = IndexReader::open(&self.index_path(), before)?;
         loop {
             let position = index.position();
-            let Some(run) = index.previous()? else { return Ok(RunPage { runs, next: None }) };
+            let Some(run) = index.previous(&needles)? else { return Ok(RunPage { runs, next: None }) };
             // A run that ended a moment ago may have been seen among the open ones too.
             let is_listed = runs.iter().take(open_count).any(|open| open.id == run.id);
             if is_listed || !filter.matches(&run) || self.was_resumed_since(&run) {
@@ -172,7 +180,8 @@ impl TraceStore {
     /// Whether the process got as far as the index before it was killed.
     fn has_line(&self, run: &RunSummary) -> Result<bool, StoreError> {
         let mut index = IndexReader::open(&self.index_path(), u64::MAX)?;
-        while let Some(line) = index.previous()? {
+        let needles = [run.id.as_str().to_ascii_lowercase()];
+        while let Some(line) = index.previous(&needles)? {
             if line.id == run.id {
                 return Ok(line.last_seq == run.last_seq);
             }

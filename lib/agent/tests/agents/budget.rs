@@ -1,11 +1,11 @@
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
 use till_agent::{
-    Agent, Budget, Effect, EventKind, Limit, Model, ModelError, OnDelta, Prices, Reply, Request, Run,
-    ScriptedModel, Stop, Tool, ToolOutput, ToolStatus, Usage, run_parallel,
+    Agent, Budget, Effect, EventKind, Limit, Model, ModelError, ModelErrorKind, OnDelta, Prices, Reply,
+    Request, Run, ScriptedModel, Stop, Tool, ToolOutput, ToolStatus, Usage, run_parallel,
 };
 
 use crate::support::*;
@@ -109,6 +109,29 @@ async fn time_runs_out_in_the_middle_of_a_call() {
     let model = Arc::new(turns([]).delay(Duration::from_secs(3600)));
     let run = run_on(Budget::default().time(Duration::from_millis(30)));
     assert_eq!(adder(&model).run(run.span(), "go").await.outcome, Err(Stop::Budget(Limit::TimeMs(30))));
+}
+
+/// Gives up at the request's deadline, as the real clients do.
+struct Punctual;
+
+#[async_trait]
+impl Model for Punctual {
+    fn name(&self) -> &str {
+        "punctual"
+    }
+
+    async fn complete(&self, request: &Request, _: OnDelta<'_>) -> Result<Reply, ModelError> {
+        let deadline = request.deadline.expect("the run has a time limit");
+        std::thread::sleep(deadline.saturating_duration_since(Instant::now()));
+        Err(ModelError::new(ModelErrorKind::Timeout, "too slow"))
+    }
+}
+
+#[tokio::test]
+async fn a_client_that_meets_the_runs_deadline_ends_on_the_budget() {
+    let run = run_on(Budget::default().time(Duration::from_millis(30)));
+    let result = Agent::new("A", Arc::new(Punctual)).run(run.span(), "go").await;
+    assert_eq!(result.outcome, Err(Stop::Budget(Limit::TimeMs(30))));
 }
 
 #[tokio::test]

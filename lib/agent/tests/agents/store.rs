@@ -88,16 +88,17 @@ fn history_can_be_searched_and_filtered() {
     run.span().stage("revision", StageStatus::Started, "", Value::Null);
     run.span().stage("revision", StageStatus::Done, "", Value::Null);
     assert_eq!(run.finish("blocked", Value::Null).unwrap().revisions, 1);
-    finish(Run::builder("eval", "Sales golden").store(&store).start().unwrap());
+    finish(Run::builder("eval", "Sales \"golden\"").store(&store).start().unwrap());
     let _running = start(&store, "Still going");
 
     let all = RunFilter::default;
     for (filter, expected) in [
         (RunFilter { search: Some("österreich sales".into()), ..all() }, "Sales in ÖSTERREICH"),
+        (RunFilter { search: Some("\"golden\"".into()), ..all() }, "Sales \"golden\""),
         (RunFilter { outcome: Some("blocked".into()), ..all() }, "Sales in ÖSTERREICH"),
         (RunFilter { model: Some("openai".into()), ..all() }, "Sales in ÖSTERREICH"),
         (RunFilter { session: Some("s1".into()), ..all() }, "Sales in ÖSTERREICH"),
-        (RunFilter { kind: Some("eval".into()), ..all() }, "Sales golden"),
+        (RunFilter { kind: Some("eval".into()), ..all() }, "Sales \"golden\""),
         (RunFilter { status: "running".parse().ok(), ..all() }, "Still going"),
     ] {
         assert_eq!(pages(&store, filter), [[expected]]);
