@@ -1,6 +1,6 @@
 //! Measures the loop's own time per turn, and the first page of history at two sizes.
 //!
-//! `cargo run --release -p till-agent --example overhead`
+//! `cargo run -p till-agent --example overhead`
 
 use std::error::Error;
 use std::fs;
