@@ -1,0 +1,267 @@
+//! Asks the cases and collects the results.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use chrono::Utc;
+use futures::{StreamExt, stream};
+use till_agent::{EventKind, RunId};
+use tokio_util::sync::CancellationToken;
+
+use super::trajectory::Terms;
+use super::{
+    ActualTable, Case, CaseResult, DataStamp, EvalError, EvalMetrics, EvalReport, EvalSummary, Expect,
+    FORMAT, GoldenSet, KindScore, Prompt, Score,
+};
+use crate::pending::guardrails::{self, Evidence};
+use crate::receipts::ResultTable;
+use crate::{Analyst, Answer, AnsweredBy, Ask, Controls, Models, Outcome, Reader};
+
+const MOST_REPEATS: u32 = 100;
+const MOST_AT_ONCE: usize = 64;
+const KEPT_ROWS: usize = 50;
+
+/// Which cases run, and how. The filters apply in the order of the fields.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct EvalOptions {
+    /// Only the cases with these ids; empty for all.
+    pub ids: Vec<String>,
+    /// Only the cases of these kinds; empty for all.
+    pub kinds: Vec<String>,
+    /// Only the first so many of each kind.
+    pub first: Option<usize>,
+    /// Only so many, spread evenly over the set, and the same ones every time.
+    pub sample: Option<usize>,
+    /// How often each case is asked.
+    pub repeats: u32,
+    /// How many cases run at once.
+    pub concurrency: usize,
+    /// Stops the eval. The report then holds the cases that had finished.
+    pub cancel: CancellationToken,
+}
+
+impl Default for EvalOptions {
+    fn default() -> Self {
+        let (ids, kinds, cancel) = Default::default();
+        Self { ids, kinds, first: None, sample: None, repeats: 1, concurrency: 4, cancel }
+    }
+}
+
+impl EvalOptions {
+    fn select(&self, golden: &GoldenSet) -> Result<Vec<Case>, EvalError> {
+        if let Some(kind) = self.kinds.iter().find(|kind| !golden.kinds().contains(kind)) {
+            return Err(EvalError::Unknown {
+                what: "kind of case",
+                name: kind.clone(),
+                choices: golden.kinds(),
+            });
+        }
+        if let Some(id) = self.ids.iter().find(|id| golden.cases.iter().all(|case| case.id != **id)) {
+            return Err(EvalError::Unknown { what: "case", name: id.clone(), choices: Vec::new() });
+        }
+        let allows = |listed: &[String], name: &String| listed.is_empty() || listed.contains(name);
+        let mut seen: HashMap<&str, usize> = HashMap::new();
+        let mut cases: Vec<_> = golden
+            .cases
+            .iter()
+            .filter(|case| allows(&self.ids, &case.id) && allows(&self.kinds, &case.kind))
+            .collect();
+        cases.retain(|case| {
+            let earlier = seen.entry(&case.kind).and_modify(|count| *count += 1).or_default();
+            self.first.is_none_or(|first| *earlier < first)
+        });
+        let count = self.sample.unwrap_or(usize::MAX).min(cases.len());
+        Ok((0..count).map(|pick| cases[pick * cases.len() / count].clone()).collect())
+    }
+}
+
+/// An eval that is ready to run.
+pub struct Eval {
+    id: String,
+    analyst: Analyst,
+    golden: String,
+    cases: Vec<Case>,
+    options: EvalOptions,
+    terms: Terms,
+}
+
+impl Eval {
+    /// Checks the set against the analyst's data and picks the cases.
+    ///
+    /// The analyst's settings choose the models and stages. Its memory is neither read nor changed.
+    pub fn new(analyst: &Analyst, golden: &GoldenSet, options: EvalOptions) -> Result<Self, EvalError> {
+        golden.check(analyst.dataset())?;
+        let cases = options.select(golden)?;
+        if cases.is_empty() {
+            return Err(EvalError::Options("the options select no case"));
+        }
+        if !(1..=MOST_REPEATS).contains(&options.repeats)
+            || !(1..=MOST_AT_ONCE).contains(&options.concurrency)
+        {
+            return Err(EvalError::Options("choose 1 to 100 repeats, and a concurrency of 1 to 64"));
+        }
+        let (id, terms) = (RunId::generate().to_string(), Terms::of(analyst.dataset()));
+        Ok(Self { id, analyst: analyst.clone(), golden: golden.name.clone(), cases, options, terms })
+    }
+
+    /// The id that its report will have.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// How many attempts it will make: its cases times the repeats.
+    pub fn attempts(&self) -> usize {
+        self.cases.len() * self.options.repeats as usize
+    }
+
+    /// The data, and the ids of the cases.
+    pub(super) fn subject(&self) -> (DataStamp, impl Iterator<Item = &str>) {
+        (DataStamp::of(self.analyst.dataset()), self.cases.iter().map(|case| case.id.as_str()))
+    }
+
+    /// Runs it, calling `on_result` as each attempt ends. Each question is a run of kind `eval` in the history.
+    pub async fn run(self, mut on_result: impl FnMut(&CaseResult)) -> EvalReport {
+        let (started, clock) = (Utc::now(), Instant::now());
+        let mut results = Vec::new();
+        // The first attempt runs alone: it meets a cold prompt cache and warms it for the rest.
+        for attempts in [0..1, 1..self.attempts()] {
+            let mut finished = stream::iter(attempts)
+                .map(|attempt| self.attempt(attempt))
+                .buffer_unordered(self.options.concurrency);
+            while let Some(result) = finished.next().await {
+                result.iter().for_each(|(_, result)| on_result(result));
+                results.extend(result);
+            }
+        }
+        results.sort_by_key(|(case, result)| (*case, result.repeat));
+        let cases: Vec<_> = results.into_iter().map(|(_, result)| result).collect();
+        let settings = self.analyst.settings();
+        let rules = || AnsweredBy { kind: Reader::Rules, label: "rules".into() };
+        let summary = EvalSummary {
+            format: FORMAT,
+            started,
+            elapsed_ms: clock.elapsed().as_millis() as u64,
+            data: DataStamp::of(self.analyst.dataset()),
+            answered_by: settings.models.as_ref().map_or_else(rules, Models::answered_by),
+            stages: settings.stages,
+            repeats: self.options.repeats,
+            cancelled: cases.len() < self.attempts(),
+            score: Score::of(cases.iter()),
+            kinds: by_kind(&cases),
+            metrics: EvalMetrics::of(&cases),
+            id: self.id,
+            golden: self.golden,
+        };
+        EvalReport { summary, cases }
+    }
+
+    /// The case's position and its result, or `None` once the eval is cancelled.
+    async fn attempt(&self, attempt: usize) -> Option<(usize, CaseResult)> {
+        let (position, repeat) = (attempt % self.cases.len(), (attempt / self.cases.len()) as u32 + 1);
+        let case = &self.cases[position];
+        // A memory of its own, so that a case which sets a default cannot sway another.
+        let analyst = Analyst::new(self.analyst.home().with_scratch_memory(), self.analyst.dataset().clone())
+            .with_settings(self.analyst.settings().clone());
+        let session = format!("eval-{}-{attempt}", self.id);
+        let (mut last, mut cost) = (None, Some(0.0));
+        for prompt in &case.turns {
+            let (answer, delegations) = self.ask(&analyst, prompt, &session).await?;
+            cost = cost.zip(answer.usage.cost_usd).map(|(earlier, own)| earlier + own);
+            last = Some((answer, delegations));
+        }
+        let (answer, delegations) = last?;
+        Some((
+            position,
+            CaseResult { repeat, delegations, conversation_cost_usd: cost, ..self.result(case, answer) },
+        ))
+    }
+
+    /// The answer, and how many agents it started.
+    async fn ask(&self, analyst: &Analyst, prompt: &Prompt, session: &str) -> Option<(Answer, u64)> {
+        let cancel = &self.options.cancel;
+        let started = Arc::new(AtomicU64::new(0));
+        let counter = Arc::clone(&started);
+        let controls = Controls::default().cancel_token(cancel.child_token()).on_event(move |event| {
+            counter.fetch_add(matches!(event.kind, EventKind::AgentStarted { .. }).into(), Ordering::Relaxed);
+        });
+        let ask = match prompt {
+            _ if cancel.is_cancelled() => return None,
+            Prompt::Question(text) => Ask::question(text),
+            Prompt::Query(query) => Ask::query((**query).clone()),
+        };
+        let answer = analyst.ask(ask.kind("eval").session(session).controls(controls)).await;
+        (!cancel.is_cancelled()).then(|| (answer, started.load(Ordering::Relaxed)))
+    }
+
+    fn result(&self, case: &Case, answer: Answer) -> CaseResult {
+        let (verdict, reason) = case.grade(&answer);
+        // A follow-up's words are not the whole request, and a refusal needs no plan.
+        let needs_plan = case.turns.len() == 1 && case.expect == Expect::Answer && case.cites.is_empty();
+        CaseResult {
+            id: case.id.clone(),
+            kind: case.kind.clone(),
+            repeat: 1,
+            question: case.question(),
+            verdict,
+            reason,
+            expect: case.expect,
+            expected: case.rows.clone().unwrap_or_default(),
+            actual: answer.tables.iter().map(excerpt).collect(),
+            prose_faults: self.prose_faults(&answer),
+            judge_passed: answer.judge_passed,
+            trajectory: self.terms.coverage(&answer.question, &answer.plan).filter(|_| needs_plan),
+            elapsed_ms: answer.usage.elapsed_ms,
+            model_calls: answer.usage.model_calls,
+            delegations: 0,
+            prompt_tokens: answer.usage.prompt_tokens(),
+            cache_read_tokens: answer.usage.cache_read_tokens,
+            output_tokens: answer.usage.output_tokens,
+            cost_usd: answer.usage.cost_usd,
+            conversation_cost_usd: answer.usage.cost_usd,
+            outcome: answer.outcome,
+            run_id: answer.run_id,
+            answer: answer.answer,
+        }
+    }
+
+    /// Only a model's text is checked: code writes the rule reader's from the cells.
+    fn prose_faults(&self, answer: &Answer) -> Vec<String> {
+        if answer.outcome != Outcome::Answered || answer.usage.model_calls == 0 {
+            return Vec::new();
+        }
+        let glossary = self.analyst.home().glossary();
+        let cited: Vec<_> =
+            answer.citations.iter().filter_map(|citation| glossary.get(&citation.id)).cloned().collect();
+        let evidence =
+            Evidence::new(&answer.question, &answer.tables, self.analyst.dataset()).with_definitions(&cited);
+        guardrails::review(&answer.answer, &evidence)
+            .err()
+            .into_iter()
+            .flatten()
+            .map(|fault| fault.reason)
+            .collect()
+    }
+}
+
+fn excerpt(table: &ResultTable) -> ActualTable {
+    ActualTable {
+        reading: table.reading.clone(),
+        columns: table.columns.iter().map(|column| column.name.clone()).collect(),
+        rows: table.rows.iter().take(KEPT_ROWS).cloned().collect(),
+        total_rows: table.rows.len(),
+    }
+}
+
+fn by_kind(results: &[CaseResult]) -> Vec<KindScore> {
+    let mut kinds: Vec<KindScore> = Vec::new();
+    for result in results {
+        if kinds.iter().all(|known| known.kind != result.kind) {
+            let score = Score::of(results.iter().filter(|other| other.kind == result.kind));
+            kinds.push(KindScore { kind: result.kind.clone(), score });
+        }
+    }
+    kinds
+}
