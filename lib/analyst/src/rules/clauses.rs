@@ -1,0 +1,243 @@
+//! Splits a question into its requests, and sets aside the background that holds none.
+
+use std::ops::Range;
+
+use super::scan::{Ask, Item, Pointer, Token};
+
+/// Words that make a statement a condition on the answer, so that it cannot be passed over.
+const CONDITIONS: &str = "only|solely|specifically|interested|focus|focusing|focused|care|concerned|assume|assuming|\
+                          considering|consider|limited|restricted|talking|referring|except|unless|if";
+const SUBJECTS: &str = "i|im|we|my|our|it|this|that|there is|there are|they|he|she|you|someone|somebody";
+const STATIVE: &str = "is|are|was|were|am|'s|'re|'m|'ve|has|have|had|want|wants|needs|asked|asks|keeps|says|said|thinks|seems|looks";
+
+/// A question taken apart.
+#[derive(Debug, Default)]
+pub(super) struct Parts {
+    /// Each can be answered by itself, or as a follow-up to the one before.
+    pub requests: Vec<Vec<Item>>,
+    pub background: Vec<Item>,
+    /// The background and the greetings, as places in the question.
+    pub ignored: Vec<Range<usize>>,
+}
+
+pub(super) fn split(items: &[Item]) -> Parts {
+    let mut parts = Parts::default();
+    let mut kept: Vec<Item> = Vec::new();
+    for sentence in items.split_inclusive(|item| item.token == Token::Stop) {
+        let is_all_background = !sentence.iter().any(|item| {
+            item.token.is_opener() || item.token.is_rank() || matches!(item.token, Token::Metric(_))
+        });
+        let pieces =
+            if is_all_background && is_background(sentence) { vec![sentence] } else { pieces(sentence) };
+        for piece in pieces {
+            if is_background(piece) {
+                parts.ignore(piece);
+                parts.background.extend_from_slice(piece);
+                kept.extend(piece.last().filter(|item| item.token == Token::Stop).cloned());
+            } else {
+                piece
+                    .iter()
+                    .filter(|item| item.token == Token::Aside)
+                    .for_each(|item| parts.ignore(std::slice::from_ref(item)));
+                kept.extend(piece.iter().filter(|item| item.token != Token::Aside).cloned());
+            }
+        }
+    }
+    if !kept.iter().any(is_meaningful) {
+        return Parts { requests: vec![items.to_vec()], ..Parts::default() };
+    }
+    parts.requests = requests(&kept);
+    parts
+}
+
+impl Parts {
+    fn ignore(&mut self, items: &[Item]) {
+        let is_word = |item: &&Item| item.token != Token::Stop && !item.is(",|:|-|so");
+        let Some((first, last)) = items.iter().find(is_word).zip(items.iter().rfind(is_word)) else { return };
+        match self.ignored.last_mut() {
+            Some(before) if before.end + 2 >= first.span.start => before.end = last.span.end,
+            _ => self.ignored.push(first.span.start..last.span.end),
+        }
+    }
+}
+
+fn is_meaningful(item: &Item) -> bool {
+    !matches!(item.token, Token::Filler | Token::Stop | Token::Aside)
+}
+
+/// A sentence, cut at commas and wherever a new subject starts.
+fn pieces(sentence: &[Item]) -> Vec<&[Item]> {
+    let starts_piece = |at: &usize| {
+        let (before, item) = (&sentence[at - 1], &sentence[*at]);
+        let then_subject = sentence.get(at + 1).is_some_and(|next| next.is("i|we|my|it"));
+        before.is(",|:|-") || item.is("so|because|cos") || item.is("and|but|as|since") && then_subject
+    };
+    let cuts: Vec<usize> =
+        [0].into_iter().chain((1..sentence.len()).filter(starts_piece)).chain([sentence.len()]).collect();
+    cuts.windows(2).map(|cut| &sentence[cut[0]..cut[1]]).collect()
+}
+
+/// A statement about the asker's day, with words that the grammar does not know and no request in it.
+fn is_background(piece: &[Item]) -> bool {
+    let skipped = piece
+        .iter()
+        .take_while(|item| {
+            item.token == Token::Aside || item.is("and|but|as|since|because|cos|so|just|ok|okay|right")
+        })
+        .count();
+    let piece = &piece[skipped..];
+    let Some(first) = piece.first() else { return false };
+    let is_statement = first.is(SUBJECTS)
+        || first.token == Token::Unknown && first.text.ends_with("ing")
+        || first.is("doing|getting|making|putting|looking at")
+        || !first.token.is_opener()
+            && piece.iter().skip(1).take(4).any(|item| item.is(STATIVE))
+            && !first.is(STATIVE)
+            && !first.is("do|does|did|can|could");
+    let wish = piece.iter().position(|item| {
+        item.is("need|needs|want|wants|wanted|like|love|know|wondering|asked|asking|after|see|curious")
+    });
+    let is_wanted = |item: &Item| {
+        item.token.is_rank()
+            || matches!(item.token, Token::Metric(_) | Token::Absent(super::scan::Topic::Measure))
+    };
+    let asks = piece.iter().any(|item| {
+        matches!(item.token, Token::Ask(Ask::HowMany | Ask::HowMuch | Ask::Which | Ask::Who | Ask::What))
+    }) && piece.iter().any(|item| item.token.is_head() || item.token.is_rank())
+        || wish.is_some_and(|wish| {
+            piece[wish..].iter().any(is_wanted)
+                && !piece[wish..]
+                    .iter()
+                    .any(|item| item.token == Token::Unknown && item.is("review|update|pack"))
+        });
+    let restricts = piece.iter().any(|item| {
+        item.is(CONDITIONS)
+            || matches!(item.token, Token::Exclude | Token::Excluded)
+            || item.is("i mean|i meant|mean")
+    });
+    // "Wholesale customers" may be whom the question is about.
+    let qualifies = piece.windows(2).any(|pair| {
+        let is_rows = matches!(pair[1].token, Token::Noun(_, super::scan::Count::Many))
+            && pair[1].token.counted().is_some()
+            || pair[1].is("sales|revenue");
+        pair[0].token.is_foreign() && !pair[0].text.ends_with("ing") && is_rows
+    });
+    let is_chat = piece.iter().any(|item| item.token.is_foreign())
+        || !piece.iter().any(|item| is_meaningful(item) && !matches!(item.token, Token::Pointer(_)));
+    is_statement && is_chat && !asks && !restricts && !qualifies && piece.iter().any(is_meaningful)
+}
+
+fn requests(items: &[Item]) -> Vec<Vec<Item>> {
+    let mut requests: Vec<Vec<Item>> = Vec::new();
+    let mut current: Vec<Item> = Vec::new();
+    for (at, item) in items.iter().enumerate() {
+        let rest = &items[at + 1..];
+        let rest = &rest[..rest.iter().position(|item| item.token == Token::Stop).unwrap_or(rest.len())];
+        if starts_request(&current, item, rest) {
+            requests.push(std::mem::take(&mut current));
+        } else if item.token != Token::Stop {
+            current.push(item.clone());
+        } else if !current.is_empty() && rest.iter().any(is_meaningful) {
+            current.push(Item { token: Token::Filler, text: ",".into(), span: item.span.clone() });
+        }
+    }
+    requests.push(current);
+    let first = requests.remove(0);
+    [first].into_iter().chain(requests.into_iter().filter(|request| !is_echo(request))).collect()
+}
+
+/// "And by how much", "how many did each place": the first answer already says.
+fn is_echo(request: &[Item]) -> bool {
+    let has_each = request.iter().any(|item| item.token == Token::Each);
+    request.iter().all(|item| match item.token {
+        Token::Verb(_) => has_each,
+        Token::Ask(_)
+        | Token::Filler
+        | Token::By
+        | Token::Each
+        | Token::Pointer(Pointer::It | Pointer::That | Pointer::They) => true,
+        _ => false,
+    })
+}
+
+/// Whether the items name something to measure or rank, other than a grouping.
+pub(super) fn has_head(items: &[Item]) -> bool {
+    let is_governed = |at: usize| {
+        let is_between = |item: &&Item| item.is("the|of") || item.token == Token::Ask(Ask::NumberOf);
+        let before = items[..at].iter().rfind(|item| !is_between(item));
+        before.is_some_and(|item| {
+            matches!(item.token, Token::By | Token::Each | Token::Exclude | Token::Include)
+        })
+    };
+    (0..items.len()).any(|at| {
+        (items[at].token.is_head() || matches!(items[at].token, Token::Verb(_) | Token::BoughtWith))
+            && !is_governed(at)
+    })
+}
+
+fn starts_request(before: &[Item], joint: &Item, after: &[Item]) -> bool {
+    let is_stop = joint.token == Token::Stop;
+    if !(is_stop || joint.is("and|then|plus|,|as well"))
+        || !has_head(before) && !before.iter().any(|item| item.token.is_rank())
+    {
+        return false;
+    }
+    let Some(lead) = after.iter().position(is_meaningful) else { return false };
+    let any = |items: &[Item], is_it: fn(&Token) -> bool| items.iter().any(|item| is_it(&item.token));
+    let says_then = joint.is("then") || after[..lead].iter().any(|item| item.is("then"));
+    if joint.is(",") {
+        let is_bare = !after[..lead].iter().any(|item| item.is("and|then"));
+        return is_bare
+            && after[lead].token.is_opener()
+            && has_head(after)
+            && any(before, Token::is_opener)
+            && after[lead].token != Token::Ask(Ask::Show);
+    }
+    let opener = after
+        .iter()
+        .filter(|item| {
+            is_meaningful(item)
+                && !item.token.is_term()
+                && !matches!(item.token, Token::By | Token::Pointer(_))
+        })
+        .map(|item| &item.token)
+        .next();
+    let is_question = opener.is_some_and(|token| {
+        token.is_opener()
+            && (has_head(after) || *token != Token::Ask(Ask::Show) || any(after, Token::is_rank) && !is_stop)
+    });
+    let leads_with_term = after[lead].token.is_term() && !is_stop;
+    if says_then || is_question && !leads_with_term || after[lead].token == Token::Continue {
+        return true;
+    }
+    let is_figure = |token: &Token| token.is_head();
+    let is_owned = matches!(after[lead].token, Token::Pointer(_));
+    let head = after[lead..].iter().find(|item| {
+        is_meaningful(item)
+            && !matches!(item.token, Token::Pointer(_) | Token::Number(..) | Token::Ask(Ask::NumberOf))
+    });
+    match head.map(|item| &item.token) {
+        // "The top products and the top customers", but not "the best and worst month".
+        Some(Token::Best(..)) => {
+            any(after, is_figure)
+                && any(before, is_figure)
+                && !before
+                    .last()
+                    .is_some_and(|item| item.token.is_rank() || matches!(item.token, Token::Number(..)))
+        }
+        // "Revenue in France and orders in Spain", "the best seller and its monthly revenue".
+        Some(token) if is_figure(token) || matches!(token, Token::Every(_)) => {
+            let has_own_scope = any(after, |token| {
+                token.is_term() || matches!(token, Token::Every(_) | Token::By | Token::AllTime)
+            });
+            let last_figure = before.iter().rposition(|item| is_figure(&item.token)).unwrap_or_default();
+            let closes_with_scope = any(&before[last_figure..], Token::is_term)
+                || before[..last_figure].iter().any(|item| item.token == Token::By);
+            let is_bound = any(after, |token| matches!(token, Token::Bound(_) | Token::BoundAfter(_)));
+            has_own_scope
+                && (is_owned || closes_with_scope && any(after, Token::is_term) || is_stop)
+                && !is_bound
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,363 @@
+//! How a clause builds on the one before: as an edit, under its selection, or not at all.
+
+use till_retail::{Dimension, Filter, FilterOp, Metric, Selection};
+
+use super::calendar::Calendar;
+use super::clauses::has_head;
+use super::pointers::Refers;
+use super::refusal::Refusal;
+use super::scan::{Ask, Item, Token};
+use super::slots::{Slots, is_positive};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Relation {
+    /// Changes a part of the earlier query: "and in 2011?"
+    Edit,
+    /// Asks something else about the same selection: "and how many orders?"
+    Carry,
+    /// May or may not be about the same selection, so both are shown.
+    Either,
+    Fresh,
+}
+
+/// `is_same_question` tells a later clause of one question from a new turn.
+pub(super) fn relation(items: &[Item], refers: Refers, is_same_question: bool) -> Relation {
+    let any = |is_it: fn(&Token) -> bool| items.iter().any(|item| is_it(&item.token));
+    let says = |words| items.iter().any(|item| item.is(words));
+    if any(|token| *token == Token::Fresh) {
+        return Relation::Fresh;
+    }
+    let opening = items.iter().find(|item| !item.is("ok|okay|right|so|,|great|good|now"));
+    let continues = any(|token| *token == Token::Continue)
+        || !is_same_question && opening.is_some_and(|item| item.is("and|but|only|just"));
+    let is_question =
+        any(|token| token.is_opener() && !matches!(token, Token::Ask(Ask::Show | Ask::List | Ask::How)));
+    let is_bare = !any(Token::is_opener) && !any(Token::is_rank);
+    let only_says_whose =
+        !any(|token| matches!(token, Token::Metric(_) | Token::Verb(_))) && is_bare && says("now|only|just");
+    let has_scope = any(|token| token.is_term() || *token == Token::AllTime);
+    let has_we = says("we|our|us");
+    match refers {
+        Refers::Part => Relation::Either,
+        _ if !has_head(items) || only_says_whose || says("instead") => Relation::Edit,
+        _ if any(|token| *token == Token::Everything) => Relation::Fresh,
+        Refers::Result if is_question && !any(|token| matches!(token, Token::Versus | Token::Change(_))) => {
+            Relation::Carry
+        }
+        Refers::Result => Relation::Edit,
+        _ if continues && !is_question || is_bare && !has_scope && !is_same_question => Relation::Edit,
+        _ if continues && !has_we => Relation::Carry,
+        _ if continues => Relation::Either,
+        _ if has_scope
+            && is_same_question
+            && !any(|token| matches!(token, Token::Period(_) | Token::AllTime)) =>
+        {
+            Relation::Either
+        }
+        _ if has_scope => Relation::Fresh,
+        _ if is_same_question => Relation::Carry,
+        _ if has_we && !says("did|was|were") => Relation::Fresh,
+        _ if has_we
+            || any(Token::is_rank) && !any(|token| token.dimension().is_some_and(|noun| noun.is_time())) =>
+        {
+            Relation::Either
+        }
+        _ => Relation::Carry,
+    }
+}
+
+/// Segments, guests and single customers all say who bought, so one replaces another.
+fn is_same_kind(one: &Dimension, other: &Dimension) -> bool {
+    let is_who = |dimension: &Dimension| matches!(dimension, Dimension::Customer | Dimension::Segment);
+    one == other || is_who(one) && is_who(other)
+}
+
+/// The clause under what it leaves unsaid of the earlier selection.
+pub(super) fn carry(earlier: &Slots, new: &Slots, items: &[Item]) -> Slots {
+    let mut slots = new.clone();
+    let is_said = |dimension: &Dimension| {
+        new.query.all_filters().any(|filter| is_same_kind(&filter.dimension, dimension))
+            || new.links.iter().any(|link| is_same_kind(&link.dimension, dimension))
+            || new.unfiltered.contains(dimension)
+    };
+    let has_time = new.query.all_periods().next().is_some()
+        || new.links.iter().any(|link| link.dimension.is_calendar())
+        || items.iter().any(|item| item.token == Token::AllTime);
+    if items.iter().any(|item| item.token == Token::Everything) {
+        return slots;
+    }
+    if !has_time {
+        slots.query.period = earlier.query.period;
+    }
+    let stays = |dimension: &Dimension, is_single: bool| {
+        !(is_said(dimension) || is_single && new.has_key(dimension) || has_time && dimension.is_calendar())
+    };
+    let filters = earlier
+        .query
+        .filters
+        .iter()
+        .filter(|filter| stays(&filter.dimension, filter.op == FilterOp::Is && filter.values.len() == 1));
+    slots.query.filters.extend(filters.cloned());
+    slots.links.extend(earlier.links.iter().filter(|link| stays(&link.dimension, true)).cloned());
+    slots
+}
+
+/// A question with no figure of its own asks about the earlier one, if it is about the same rows or about time.
+pub(super) fn inherit_metric(earlier: &Slots, new: &mut Slots, refers: Refers) {
+    let is_about_same =
+        new.subject.as_ref().is_none_or(|subject| subject.is_time() || earlier.has_key(subject));
+    if new.query.metrics.is_empty()
+        && new.fallback.is_empty()
+        && is_about_same
+        && (refers != Refers::Nothing || !new.has_scope())
+    {
+        new.fallback.clone_from(&earlier.query.metrics);
+    }
+}
+
+/// The earlier query with the parts that the clause names replaced.
+pub(super) fn edit(
+    earlier: &Slots,
+    new: &Slots,
+    items: &[Item],
+    calendar: Calendar,
+) -> Result<Vec<Slots>, Refusal> {
+    let has = |token: Token| items.iter().any(|item| item.token == token);
+    let adds = has(Token::Include) && new.query.metrics != [Metric::Revenue]
+        || items.iter().any(|item| item.is("also|plus"));
+    let mut slots = Slots {
+        notes: new.notes.clone(),
+        also_each: new.also_each.clone(),
+        detail: earlier.detail.clone(),
+        ..earlier.clone()
+    };
+    if !earlier.query.among.is_empty()
+        && (new.query.period.is_some()
+            || new.query.filters.iter().any(|filter| filter.dimension == Dimension::Product))
+    {
+        return Err(Refusal::unclear(
+            "Which of the two conditions should change? Please ask the whole question.",
+        ));
+    }
+    edit_figures(&mut slots, new, adds, has(Token::Include));
+    edit_filters(&mut slots, new, adds || has(Token::Include), has(Token::Everything));
+    edit_shape(&mut slots, new, items);
+    if has(Token::AllTime) || has(Token::Everything) && earlier.query.filters.is_empty() {
+        slots.query.period = None;
+    }
+    edit_sides(&mut slots, new)?;
+    let Some(period) = new.query.period else { return Ok(vec![slots]) };
+    slots.query.period = Some(period);
+    slots
+        .query
+        .filters
+        .retain(|filter| !filter.dimension.is_calendar() || new.query.filters.contains(filter));
+    // After a question on March 2010, "and 2011?" may mean March 2011 or all of it.
+    let is_year = calendar.unit(period) == Some(Dimension::Year)
+        && !items
+            .iter()
+            .any(|item| item.text.contains("whole") || item.is("all|full|the full|entire|the entire"));
+    let part = earlier.query.period.filter(|&old| {
+        is_year
+            && calendar.unit(old) != Some(Dimension::Year)
+            && !calendar.contains(period, old)
+            && !old.is_relative()
+    });
+    let same_part = part
+        .filter(|&old| calendar.year(old).is_some())
+        .and_then(|old| calendar.in_year(old, calendar.year(period)?));
+    Ok(match same_part {
+        Some(part) => {
+            let mut narrow = slots.clone();
+            narrow.query.period = Some(part);
+            narrow.notes.push(format!(
+                "That may mean {} or the whole year, so both are shown.",
+                calendar.label(part)
+            ));
+            vec![narrow, slots]
+        }
+        None => vec![slots],
+    })
+}
+
+fn edit_figures(slots: &mut Slots, new: &Slots, adds: bool, includes: bool) {
+    let own = if new.query.metrics.is_empty() { &new.fallback } else { &new.query.metrics };
+    let is_default_of_rows = new.query.metrics.is_empty() && new.fallback.first() == Some(&Metric::Customers);
+    if own.is_empty() || is_default_of_rows {
+        // "After returns" undoes "before returns".
+        if includes && !new.has_scope() && new.unfiltered.is_empty() {
+            slots
+                .query
+                .metrics
+                .iter_mut()
+                .filter(|metric| **metric == Metric::GrossRevenue)
+                .for_each(|metric| *metric = Metric::Revenue);
+        }
+        return;
+    }
+    if adds || includes {
+        slots.query.metrics.extend(
+            own.iter().filter(|metric| !slots.query.metrics.contains(metric)).copied().collect::<Vec<_>>(),
+        );
+    } else {
+        slots.query.metrics.clone_from(own);
+    }
+}
+
+fn edit_filters(slots: &mut Slots, new: &Slots, adds: bool, clears: bool) {
+    slots.query.filters.retain(|filter| !clears && !new.unfiltered.contains(&filter.dimension));
+    for filter in &new.query.filters {
+        let part = slots
+            .query
+            .share_of
+            .iter_mut()
+            .flat_map(|part| &mut part.filters)
+            .find(|own| is_same_kind(&own.dimension, &filter.dimension));
+        match part {
+            Some(part) if is_positive(filter) => *part = filter.clone(),
+            _ => edit_filter(
+                &mut slots.query.filters,
+                filter,
+                adds,
+                slots.query.by.contains(&filter.dimension)
+                    || slots.subject.as_ref() == Some(&filter.dimension),
+            ),
+        }
+        let is_union =
+            slots.query.filters.iter().any(|own| {
+                own.dimension == filter.dimension && own.op == FilterOp::Is && own.values.len() > 1
+            });
+        if adds && is_union {
+            slots.also_each = Some(super::slots::Each::Group(filter.dimension.clone()));
+        }
+    }
+    slots.links.extend(new.links.iter().cloned());
+    slots.query.among.extend(new.query.among.iter().cloned());
+}
+
+fn edit_filter(filters: &mut Vec<Filter>, new: &Filter, adds: bool, is_key: bool) {
+    let opposite = filters.iter().position(|old| {
+        old.dimension == new.dimension
+            && old.op == new.complement().op
+            && new.values.iter().all(|value| old.values.contains(value))
+    });
+    let same = filters.iter().position(|old| old.dimension == new.dimension && old.op == new.op);
+    match (opposite, same) {
+        // "Put the UK back", or "without Spain" after a list that had it.
+        (Some(at), _) if adds || !is_positive(new) && filters[at].values.len() > new.values.len() => {
+            filters[at].values.retain(|value| !new.values.contains(value));
+            if filters[at].values.is_empty() {
+                filters.remove(at);
+            }
+        }
+        (_, Some(at)) if adds || !is_positive(new) => {
+            let unseen: Vec<String> =
+                new.values.iter().filter(|value| !filters[at].values.contains(value)).cloned().collect();
+            filters[at].values.extend(unseen);
+        }
+        // What was never left out is included already.
+        _ if adds
+            && is_positive(new)
+            && (is_key || !filters.iter().any(|old| old.dimension == new.dimension)) => {}
+        _ => {
+            let is_replaced = |old: &Filter| {
+                if is_positive(new) {
+                    is_same_kind(&old.dimension, &new.dimension)
+                } else {
+                    *old == new.complement()
+                }
+            };
+            filters.retain(|old| !is_replaced(old));
+            filters.push(new.clone());
+        }
+    }
+}
+
+fn edit_shape(slots: &mut Slots, new: &Slots, items: &[Item]) {
+    let has = |token: Token| items.iter().any(|item| item.token == token);
+    let names_own_series =
+        !new.query.by.is_empty() && !new.query.metrics.is_empty() && new.rank.is_none() && !has(Token::Each);
+    if names_own_series
+        || new.query.summary.is_some()
+        || has(Token::Together) && new.unfiltered.is_empty() && !new.has_scope()
+    {
+        (slots.subject, slots.rank, slots.query.summary) = (None, None, None);
+        slots.query.by.clear();
+    }
+    if new.subject.is_some() && new.subject != slots.subject {
+        if slots.subject.is_none() {
+            slots.query.by.clear();
+        }
+        (slots.subject, slots.detail) = (new.subject.clone(), new.detail.clone());
+        slots.query.having.clear();
+    }
+    for group in &new.query.by {
+        if slots.subject.as_ref().is_some_and(|subject| subject.is_time() && group.is_time())
+            && !has(Token::Each)
+        {
+            slots.subject = Some(group.clone());
+            continue;
+        }
+        let adds = (has(Token::Split) || has(Token::Each) || has(Token::Include)) && !has(Token::Continue);
+        slots
+            .query
+            .by
+            .retain(|old| new.query.by.contains(old) || adds && !(old.is_time() && group.is_time()));
+        slots.query.by.push(group.clone());
+    }
+    let keys: Vec<&Dimension> = new.query.by.iter().chain(&new.subject).collect();
+    let is_pinned = |filter: &Filter| {
+        filter.op == FilterOp::Is && filter.values.len() == 1 && keys.contains(&&filter.dimension)
+    };
+    slots.query.filters.retain(|filter| !is_pinned(filter) || new.query.filters.contains(filter));
+    if let Some(rank) = &new.rank {
+        let old = slots.rank.take().unwrap_or_default();
+        let ends = if rank.ends.is_empty() { old.ends } else { rank.ends.clone() };
+        let count = rank
+            .count
+            .or(old.count.filter(|&count| !rank.is_singular && (count > 1 || new.subject.is_none())));
+        slots.rank = Some(super::slots::Rank { ends, count, ..rank.clone() });
+    }
+    slots.query.having.retain(|old| !new.query.having.iter().any(|bound| bound.metric == old.metric));
+    slots.query.having.extend(&new.query.having);
+    slots.query.summary = new.query.summary.or(slots.query.summary);
+    slots.query.sort = new.query.sort.or(slots.query.sort);
+    if new.query.share_of.is_some() {
+        slots.query.share_of.clone_from(&new.query.share_of);
+    } else if new.query.share
+        && slots.query.by.is_empty()
+        && slots.subject.is_none()
+        && !slots.query.filters.is_empty()
+    {
+        // "What share of the total is that?"
+        slots.query.share_of =
+            Some(Selection { period: None, filters: std::mem::take(&mut slots.query.filters) });
+    } else {
+        slots.query.share |= new.query.share;
+    }
+}
+
+fn edit_sides(slots: &mut Slots, new: &Slots) -> Result<(), Refusal> {
+    slots.query.change = new.query.change.or(slots.query.change);
+    if !new.query.compare.is_empty() {
+        slots.query.change = new.query.change;
+        slots.show_each(super::slots::Each::Sides(new.query.compare.clone()));
+        return Ok(());
+    }
+    let replaces = |side: &Selection| {
+        side.period.is_some() && new.query.period.is_some()
+            || side.filters.iter().any(|own| {
+                new.query
+                    .filters
+                    .iter()
+                    .any(|filter| is_positive(filter) && is_same_kind(&filter.dimension, &own.dimension))
+            })
+    };
+    if slots.query.compare.iter().any(replaces) {
+        if slots.rank.is_some() && slots.query.change.is_some() {
+            return Err(Refusal::unclear("Between which two periods should the change be measured?"));
+        }
+        (slots.query.compare, slots.query.change) = (Vec::new(), None);
+    }
+    Ok(())
+}

@@ -1,0 +1,161 @@
+//! Figures per order or per customer, and the mean or median across groups.
+
+use till_retail::{Dimension, Metric, Summary, Unit};
+
+use super::{Clause, Outcome};
+use crate::rules::refusal::Refusal;
+use crate::rules::scan::{Ask, Count, Token, Verb};
+
+impl Clause<'_> {
+    pub(super) fn averages(&mut self) -> Outcome {
+        // "The average return rate" is that rate.
+        let is_ratio = |token: &Token| matches!(token, Token::Metric(metric) if !metric.is_total());
+        for at in self.all(|token| *token == Token::Summary(Summary::Mean)) {
+            let has_no_unit = self.find(|token| matches!(token, Token::Each | Token::Every(_))).is_none();
+            if self.left.get(at + 1).is_some_and(is_ratio) && !self.says_anywhere("across")
+                || has_no_unit && self.find(is_ratio).is_some()
+            {
+                self.take(at);
+            }
+        }
+        let word = self.find(|token| matches!(token, Token::Summary(_)));
+        let summary = word
+            .and_then(|at| if let Token::Summary(summary) = self.left[at] { Some(summary) } else { None });
+        let Some((unit, dimension)) = self.unit(word) else {
+            return match word {
+                Some(_) => Err(Refusal::unclear(
+                    "An average over what: per order, per customer, per day or per month?",
+                )),
+                None => Ok(()),
+            };
+        };
+        let figure = self.averaged_figure(unit);
+        let metric = figure.map(|figure| figure.1).or_else(|| self.earlier?.query.metrics.first().copied());
+        let ratio = match (&dimension, metric, summary) {
+            (.., Some(Summary::Median)) => None,
+            (Some(Dimension::Order), Some(Metric::Revenue | Metric::GrossRevenue) | None, _) => {
+                Some(Metric::AverageOrderValue)
+            }
+            (Some(Dimension::Customer), Some(Metric::Revenue), _) if !self.is_gross => {
+                Some(Metric::RevenuePerCustomer)
+            }
+            (Some(Dimension::Customer), Some(Metric::Orders), _) => Some(Metric::OrdersPerCustomer),
+            (
+                Some(Dimension::Customer),
+                Some(own @ (Metric::RevenuePerCustomer | Metric::OrdersPerCustomer)),
+                _,
+            ) => Some(own),
+            (Some(Dimension::Order), Some(Metric::AverageOrderValue), _) => metric,
+            (None, Some(Metric::Revenue | Metric::AveragePrice), _) => Some(Metric::AveragePrice),
+            (None, ..) => return Err(self.refuse(unit)),
+            _ => None,
+        };
+        if ratio.is_none() && summary.is_none() && dimension != Some(Dimension::Order) {
+            return Ok(());
+        }
+        let each = self.previous_if(unit, |token| *token == Token::Each);
+        word.into_iter().chain(each).chain([unit]).for_each(|at| self.left[at] = Token::Filler);
+        self.counted = self.counted.filter(|&counted| figure.is_none_or(|figure| figure.0 != counted));
+        let at = figure.map_or(unit, |figure| figure.0);
+        match ratio {
+            Some(ratio) => self.left[at] = Token::Metric(ratio),
+            None => self.summarise(at, metric, dimension, summary.unwrap_or(Summary::Mean)),
+        }
+        Ok(())
+    }
+
+    fn summarise(&mut self, at: usize, metric: Option<Metric>, across: Option<Dimension>, summary: Summary) {
+        let is_order_value = across == Some(Dimension::Order)
+            && metric.is_none_or(|metric| metric.unit() == Unit::Money && metric != Metric::Returns);
+        let metric = if is_order_value { Some(Metric::GrossRevenue) } else { metric };
+        self.left[at] = match metric {
+            Some(Metric::RevenuePerCustomer) if across == Some(Dimension::Customer) => {
+                Token::Metric(Metric::Revenue)
+            }
+            metric => metric.map_or(Token::Filler, Token::Metric),
+        };
+        self.slots.query.summary = Some(summary);
+        self.slots.subject = across;
+    }
+
+    /// The word for what a figure is divided by, and its dimension; a unit sold has none.
+    fn unit(&self, summary: Option<usize>) -> Option<(usize, Option<Dimension>)> {
+        let after = |at: usize| match self.left.get(at + 1)? {
+            Token::Noun(dimension, _) if *dimension != Dimension::Product || !self.is(at + 1, "item") => {
+                Some((at + 1, Some(dimension.clone())))
+            }
+            Token::Noun(..) | Token::Metric(Metric::Units) if self.is(at, "per") => Some((at + 1, None)),
+            Token::Value(_) => self.left.get(at + 2)?.dimension().map(|dimension| (at + 2, Some(dimension))),
+            _ => None,
+        };
+        let led_by = |words: &'static str| {
+            (0..self.left.len()).filter(move |&at| self.is(at, words)).filter_map(after)
+        };
+        let Some(summary) = summary else {
+            return led_by("per")
+                .find(|(_, unit)| matches!(unit, None | Some(Dimension::Order | Dimension::Customer)));
+        };
+        let adjacent = || match self.left.get(summary + 1)? {
+            Token::Every(dimension) => Some((summary + 1, Some(dimension.clone()))),
+            _ => after(summary).filter(|&(at, _)| matches!(self.left[at], Token::Noun(_, Count::One))),
+        };
+        let any = || {
+            let is_unit = |token: &Token| {
+                matches!(token, Token::Every(_) | Token::Noun(Dimension::Customer | Dimension::Order, _))
+            };
+            let is_free = |at: &usize| {
+                Some(*at) != self.counted && self.previous_if(*at, |token| *token == Token::By).is_none()
+            };
+            let at = self.all(is_unit).into_iter().rfind(is_free)?;
+            Some((
+                at,
+                if let Token::Every(dimension) = &self.left[at] {
+                    Some(dimension.clone())
+                } else {
+                    self.left[at].dimension()
+                },
+            ))
+        };
+        let customer = |unit: &(usize, Option<Dimension>)| unit.1 == Some(Dimension::Customer);
+        let per_customer = || {
+            self.has(&Token::Metric(Metric::RevenuePerCustomer))
+                .then_some((summary, Some(Dimension::Customer)))
+        };
+        adjacent()
+            .or_else(|| led_by("per").next())
+            .or_else(|| led_by("a|an").next())
+            .or_else(|| led_by("each|every").find(customer))
+            .or_else(|| led_by("across|over").next())
+            .or_else(|| led_by("each|every").next())
+            .or_else(any)
+            .or_else(per_customer)
+    }
+
+    /// The figure that is averaged: the nearest metric or countable noun, else what the verb means.
+    fn averaged_figure(&self, unit: usize) -> Option<(usize, Metric)> {
+        let is_subject = |at: usize| {
+            self.previous_if(at, |token| {
+                matches!(token, Token::Ask(Ask::Which) | Token::Number(..) | Token::By)
+            })
+            .is_some()
+        };
+        let figure = |at: usize| match &self.left[at] {
+            _ if at == unit => None,
+            Token::Metric(metric) => Some((at, *metric)),
+            noun @ (Token::Noun(_, Count::Many) | Token::Items) if !is_subject(at) => {
+                Some((at, noun.counted()?))
+            }
+            _ => None,
+        };
+        let nearest = || (0..unit).rev().chain(unit..self.left.len()).filter_map(figure);
+        let earned = || Some((self.find(|token| *token == Token::Verb(Verb::Earn))?, Metric::Revenue));
+        let how_much = || Some((self.find(|token| *token == Token::Ask(Ask::HowMuch))?, Metric::Revenue));
+        let named = || nearest().find(|&(at, _)| matches!(self.left[at], Token::Metric(_)));
+        self.counted
+            .and_then(figure)
+            .or_else(named)
+            .or_else(earned)
+            .or_else(how_much)
+            .or_else(|| nearest().next())
+    }
+}

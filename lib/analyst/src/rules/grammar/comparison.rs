@@ -1,0 +1,408 @@
+//! Comparisons and changes: which terms are the sides.
+
+use till_retail::{Change, Dimension, Filter, Metric, Period, Selection};
+
+use super::{Clause, Outcome};
+use crate::rules::refusal::Refusal;
+use crate::rules::scan::{Ask, Count, Direction, Token};
+use crate::rules::slots::{Each, is_positive};
+
+impl Clause<'_> {
+    pub(super) fn comparison(&mut self) -> Outcome {
+        self.on_previous();
+        let is_compared =
+            self.find(|token| matches!(token, Token::Versus | Token::More(_) | Token::Change(_))).is_some()
+                || self.had(|token| matches!(token, Token::OnPrevious(_)))
+                    && self.find(|token| matches!(token, Token::Shift(..))).is_some();
+        self.place_shifts()?;
+        let is_choice =
+            self.says_anywhere("or") && self.had(|token| token.is_rank() || *token == Token::Ask(Ask::Which));
+        if !is_compared && !is_choice && self.find(|token| matches!(token, Token::Rest(_))).is_none() {
+            return Ok(());
+        }
+        match self.sides(is_compared)? {
+            Some(sides) => self.compare(sides),
+            None if is_compared => self.without_sides(),
+            None => Ok(()),
+        }
+    }
+
+    fn is_series(&self) -> bool {
+        let is_unit =
+            |at: usize| self.previous_if(at, |token| matches!(token, Token::By | Token::Each)).is_some();
+        self.left.iter().enumerate().any(|(at, token)| match token {
+            Token::Trend => true,
+            Token::Every(dimension) => dimension.is_calendar(),
+            Token::Noun(dimension, _) => dimension.is_calendar() && is_unit(at),
+            _ => false,
+        })
+    }
+
+    fn own_or_earlier_period(&self) -> Option<Period> {
+        self.periods().first().map(|found| found.1).or_else(|| self.earlier?.query.period)
+    }
+
+    /// "Year on year" compares one period with the one before, and otherwise asks for a series.
+    fn on_previous(&mut self) {
+        let Some(at) = self.find(|token| matches!(token, Token::OnPrevious(_))) else { return };
+        let Token::OnPrevious(unit) = self.take(at) else { return };
+        let has_two = self.periods().len() > 1 || self.had(|token| matches!(token, Token::Period(dates) if dates.ends.is_some_and(|(from, _)| self.calendar.unit(from) == Some(unit.clone()))) && unit == Dimension::Year);
+        if has_two || self.has(&Token::Metric(Metric::Retention)) {
+            return;
+        }
+        let has_previous = self
+            .own_or_earlier_period()
+            .is_some_and(|period| self.calendar.shift(period, Some(&unit), -1).is_some());
+        self.left[at] =
+            if has_previous { Token::Shift(Some(unit), Direction::Down) } else { Token::Every(unit) };
+    }
+
+    /// Turns "the year before" and "the same months of 2010" into periods.
+    fn place_shifts(&mut self) -> Outcome {
+        for at in self.all(|token| matches!(token, Token::Shift(..) | Token::SamePeriod)) {
+            let target = self
+                .next_if(at, |token| matches!(token, Token::Period(_) | Token::Shift(..)))
+                .filter(|_| self.left[at] == Token::SamePeriod);
+            let anchor =
+                self.periods().into_iter().find(|&(own, _)| Some(own) != target).map(|found| found.1);
+            let earlier = self.earlier.and_then(|slots| slots.query.period);
+            let moved = match (self.take(at), target.map(|target| self.left[target].clone())) {
+                (Token::Filler, _) | (Token::SamePeriod, None | Some(Token::Shift(..))) => continue,
+                (Token::Shift(unit, way), _) => anchor.or(earlier).and_then(|period| {
+                    self.calendar.shift(period, unit.as_ref(), if way == Direction::Up { 1 } else { -1 })
+                }),
+                (_, Some(Token::Period(year))) => {
+                    anchor.or(earlier).and_then(|period| match year.is_relative {
+                        true => self
+                            .calendar
+                            .add_months(period, -12)
+                            .filter(|_| year.period.to_string() == "last_year"),
+                        false => self.calendar.in_year(period, self.calendar.year(year.period)?),
+                    })
+                }
+                _ => None,
+            };
+            let unplaced =
+                || Refusal::unclear(format!("Which period do you mean by \"{}\"?", self.items[at].text));
+            self.left[target.unwrap_or(at)] = Token::Period(moved.ok_or_else(unplaced)?.into());
+        }
+        Ok(())
+    }
+
+    /// Takes the terms that are set against each other, in the order of the question.
+    fn sides(&mut self, is_compared: bool) -> Outcome<Option<Vec<Selection>>> {
+        self.complete_sides();
+        let terms: Vec<usize> = self.all(|token| token.is_term() && !matches!(token, Token::Rows(_)));
+        let of_kind = |kind: &Option<Dimension>| -> Vec<usize> {
+            let fits = |at: &usize| {
+                self.kind(*at) == *kind
+                    || self.left[*at] == Token::Rest(None) && *kind != Some(Dimension::Day)
+            };
+            terms.iter().copied().filter(fits).collect()
+        };
+        let periods = of_kind(&Some(Dimension::Day));
+        let is_kept = |at: &usize| !matches!(&self.left[*at], Token::Value(filter) if !is_positive(filter));
+        let values = terms
+            .iter()
+            .filter(|at| !periods.contains(at))
+            .map(|&at| of_kind(&self.kind(at)))
+            .find(|list| list.len() > 1 && list.iter().any(is_kept));
+        let sides = match (&periods[..], values) {
+            (&[early, late], Some(values))
+                if values.len() == 2
+                    && (values[0] < early) == (values[1] < late)
+                    && values[1].min(late) > values[0].max(early) =>
+            {
+                vec![self.gather(&[values[0], early])?.0, self.gather(&[values[1], late])?.0]
+            }
+            ([_, _, ..], _) if is_compared || self.says_anywhere("or") => self.period_sides(&periods)?,
+            (_, Some(values))
+                if !self.has_change()
+                    || periods.is_empty()
+                    || self.says_anywhere("difference|gap|differ") =>
+            {
+                self.value_sides(&values)?
+            }
+            _ if is_compared => return self.implied_sides(&terms, &periods),
+            _ => return Ok(None),
+        };
+        Ok(Some(sides))
+    }
+
+    fn has_change(&self) -> bool {
+        self.find(|token| matches!(token, Token::Change(_))).is_some()
+    }
+
+    /// Beside a weekend, "weekdays" are the other days.
+    fn complete_sides(&mut self) {
+        if self.had(|token| matches!(token, Token::Value(filter) if filter.dimension == Dimension::Weekday)) {
+            for at in self.all(|token| matches!(token, Token::Noun(Dimension::Weekday, _))) {
+                if self.is(at, "weekday|weekdays") && self.says_anywhere("weekend|weekends") {
+                    self.left[at] = Token::Rest(Some(Dimension::Weekday));
+                }
+            }
+        }
+    }
+
+    /// In "November 2010 and 2011" or "last month against 2010", the bare year means that part of it.
+    fn period_sides(&mut self, terms: &[usize]) -> Outcome<Vec<Selection>> {
+        let mut periods: Vec<Period> = terms.iter().filter_map(|&at| self.side(at)?.period).collect();
+        let is_year = |period: Period| self.calendar.unit(period) == Some(Dimension::Year);
+        let parts: Vec<Period> = periods.iter().copied().filter(|&period| !is_year(period)).collect();
+        let frames = |year: Period| {
+            is_year(year) && parts.len() > 1 && parts.iter().all(|&part| self.calendar.contains(year, part))
+        };
+        periods.retain(|&period| !frames(period));
+        if let [part] = parts[..] {
+            for year in periods.iter_mut().filter(|period| is_year(**period)) {
+                *year = self
+                    .calendar
+                    .year(*year)
+                    .and_then(|year| self.calendar.in_year(part, year))
+                    .ok_or(self.refuse(terms[0]))?;
+            }
+        }
+        let mut seen = Vec::new();
+        periods.retain(|&period| {
+            !seen.contains(&self.calendar.days(period)) && {
+                seen.push(self.calendar.days(period));
+                true
+            }
+        });
+        terms.iter().for_each(|&at| self.left[at] = Token::Filler);
+        Ok(periods.into_iter().map(Selection::from).collect())
+    }
+
+    /// Each value is a side, unless a list beside "versus" is to be taken together.
+    fn value_sides(&mut self, terms: &[usize]) -> Outcome<Vec<Selection>> {
+        let named: Vec<Filter> =
+            terms.iter().filter_map(|&at| self.side(at)).flat_map(|side| side.filters).collect();
+        let is_together = self.has(&Token::Together) && terms.len() > 2;
+        let mut sides: Vec<Selection> = Vec::new();
+        for &at in terms {
+            let side = match self.left[at] {
+                Token::Filler => continue,
+                Token::Rest(_) => Selection::from(self.rest(at, &named)?),
+                _ if is_together => self.gather(&self.list_from(at, false))?.0,
+                _ => self.gather(&[at])?.0,
+            };
+            self.take(at);
+            if !sides.contains(&side) {
+                sides.push(side);
+            }
+        }
+        Ok(sides)
+    }
+
+    /// One side is named, or none: the other is an end of its range, the earlier question's, or the period before.
+    fn implied_sides(&mut self, terms: &[usize], periods: &[usize]) -> Outcome<Option<Vec<Selection>>> {
+        let earlier = self.earlier.map(|slots| &slots.query);
+        let period = periods
+            .first()
+            .and_then(|&at| if let Token::Period(dates) = self.left[at] { Some((at, dates)) } else { None });
+        if let Some((at, dates)) = period.filter(|_| !self.is_series()) {
+            let before = earlier.and_then(|query| query.period).filter(|_| {
+                self.has(&Token::Versus)
+                    || self.had(|token| matches!(token, Token::Shift(..) | Token::OnPrevious(_)))
+            });
+            let pair = match (dates.ends, before) {
+                (Some(ends), None) => Some(ends),
+                (_, Some(before)) => {
+                    let is_part = self.calendar.unit(dates.period) == Some(Dimension::Year)
+                        && self.calendar.year(before).is_some();
+                    let year = self.calendar.year(dates.period).filter(|_| is_part);
+                    Some((
+                        before,
+                        year.and_then(|year| self.calendar.in_year(before, year)).unwrap_or(dates.period),
+                    ))
+                }
+                (None, None) => self.period_before(dates.period).map(|before| (before, dates.period)),
+            };
+            if let Some(pair) = pair {
+                self.take(at);
+                return Ok(Some(vec![pair.0.into(), pair.1.into()]));
+            }
+        }
+        let values: Vec<usize> = terms.iter().copied().filter(|at| !periods.contains(at)).collect();
+        let [at] = values[..] else { return Ok(None) };
+        let own = if self.side(at).is_none() { Some(self.rest(at, &[])?.into()) } else { self.side(at) };
+        let dimension =
+            own.iter().flat_map(|side| &side.filters).map(|filter| filter.dimension.clone()).next();
+        let before = earlier.and_then(|query| {
+            query.filters.iter().find(|filter| Some(&filter.dimension) == dimension.as_ref())
+        });
+        let other = match before {
+            _ if !self.has(&Token::Versus) => return Ok(None),
+            _ if self.take_all(|token| matches!(token, Token::Everything | Token::All(_))) => {
+                Selection::default()
+            }
+            Some(filter) => filter.clone().into(),
+            None => return Ok(None),
+        };
+        self.take(at);
+        Ok(own.map(|own| vec![other, own]))
+    }
+
+    /// "Grew in 2011" is against 2010. "Gained customers in 2011" is not a change at all.
+    fn period_before(&mut self, period: Period) -> Option<Period> {
+        let at = self.find(|token| matches!(token, Token::Change(_)))?;
+        let is_ranked = self.had(Token::is_rank);
+        let is_measured = matches!(self.left[at], Token::Change(Some(_)))
+            || self.slots.query.change.is_some()
+            || self.asks(Ask::HowMuch);
+        let is_count = self.is(at, "lose|lost|gain|gained|drop|dropped") && !is_ranked;
+        let before = self.calendar.shift(period, None, -1).filter(|_| is_measured && !is_count)?;
+        self.slots
+            .notes
+            .push(format!("The change is from the period before, {}.", self.calendar.label(before)));
+        Some(before)
+    }
+
+    fn compare(&mut self, mut sides: Vec<Selection>) -> Outcome {
+        let is_in_time = sides.iter().all(|side| side.period.is_some() && side.filters.is_empty());
+        let says_than = self.items.iter().any(|item| item.text.ends_with("than"));
+        // A change runs from the earlier period, or from what follows "than" or "versus".
+        if is_in_time && !says_than {
+            sides.sort_by_key(|side| side.period.map(|period| self.calendar.days(period)));
+        } else if sides.len() == 2
+            && (says_than || self.had(|token| matches!(token, Token::Change(_) | Token::More(_))))
+            && !self.says_anywhere("or")
+        {
+            sides.reverse();
+        }
+        self.take_nouns_of(&sides);
+        self.take_all(|token| matches!(token, Token::Versus | Token::Both));
+        let more = self.find(|token| matches!(token, Token::More(_)));
+        let is_ranked = self.find(|token| token.is_rank() || *token == Token::Rank).is_some();
+        let picks_rows = self.all(|token| token.dimension().is_some()).into_iter().any(|at| {
+            self.previous_if(at, |token| matches!(token, Token::Ask(Ask::Which | Ask::List))).is_some()
+                || Some(at) == self.counted && self.left[at].counted().is_none()
+        });
+        if let Some(at) = self
+            .find(|token| matches!(token, Token::Change(_)))
+            .or(more)
+            .filter(|_| !is_ranked && (picks_rows || self.counts_movers()))
+        {
+            return Err(self.refuse(at));
+        }
+        let is_change = self.has_change();
+        if !is_ranked {
+            self.take_all(|token| matches!(token, Token::Change(_)));
+        }
+        self.take_all(|token| matches!(token, Token::More(_)));
+        let is_overlap = sides.contains(&Selection::default());
+        let has_share = self.slots.query.share || self.slots.query.share_of.is_some();
+        let is_plain = !is_ranked
+            && !self.is_series()
+            && self.earlier.is_none_or(|slots| {
+                slots.rank.is_none() && !slots.query.by.iter().any(Dimension::is_calendar)
+            });
+        if sides.len() == 2
+            && !is_overlap
+            && !has_share
+            && (is_plain || is_change && !(is_in_time && self.is_series()))
+        {
+            self.slots.query.change.get_or_insert(Change::Amount);
+            self.slots.query.compare = sides;
+            return Ok(());
+        }
+        self.slots.query.change = None;
+        self.show_sides(sides);
+        Ok(())
+    }
+
+    /// "How many customers spent more in 2011 than in 2010" counts those whose figure rose.
+    fn counts_movers(&self) -> bool {
+        let is_mover = |token: &Token| matches!(token, Token::More(_) | Token::Change(_));
+        self.counted.is_some_and(|noun| !self.all_in(noun..self.left.len(), is_mover).is_empty())
+    }
+
+    fn show_sides(&mut self, sides: Vec<Selection>) {
+        match self.each(sides.clone()) {
+            Each::Group(dimension) if !dimension.is_calendar() => {
+                let values = sides.into_iter().flat_map(|side| side.filters).flat_map(|filter| filter.values);
+                self.slots.query.filters.push(Filter::is(dimension.clone(), values));
+                self.slots.show_each(Each::Group(dimension));
+            }
+            _ => self.slots.query.compare = sides,
+        }
+    }
+
+    /// In "which year was better, 2010 or 2011", the sides are the years, and nothing is ranked.
+    fn take_nouns_of(&mut self, sides: &[Selection]) {
+        let dimension = match self.each(sides.to_vec()) {
+            Each::Group(dimension) => Some(dimension),
+            Each::Sides(_) => {
+                sides.iter().flat_map(|side| &side.filters).map(|filter| filter.dimension.clone()).next()
+            }
+        };
+        let is_theirs = |at: &usize| {
+            self.left[*at].dimension() == dimension
+                && Some(*at) != self.counted
+                && matches!(self.left[*at], Token::Noun(_, Count::One))
+        };
+        let nouns: Vec<usize> =
+            self.all(|token| token.dimension().is_some()).into_iter().filter(is_theirs).collect();
+        nouns.iter().for_each(|&at| self.left[at] = Token::Filler);
+        let has_subject = self
+            .all(|token| token.dimension().is_some())
+            .into_iter()
+            .any(|at| self.previous_if(at, |token| matches!(token, Token::Most(_))).is_none());
+        if self.says_anywhere("or") && !has_subject {
+            for at in self.all(Token::is_rank) {
+                self.left[at] = if let Token::Best(_, Some(metric)) = self.left[at] {
+                    Token::Metric(metric)
+                } else {
+                    Token::Filler
+                };
+            }
+        }
+    }
+
+    /// With no sides, "compare" and "change" are about the rows of a table, or about several metrics.
+    fn without_sides(&mut self) -> Outcome {
+        if self.earlier.is_some_and(|slots| {
+            slots.query.compare.len() > 1 || !slots.query.by.is_empty() && !self.has_change()
+        }) {
+            self.take_all(|token| matches!(token, Token::Versus | Token::More(_) | Token::Change(_)));
+            return Ok(());
+        }
+        if let Some(at) = self.find(|token| matches!(token, Token::Change(_))) {
+            if self.had(Token::is_rank) {
+                return Err(Refusal::unclear("Between which two periods should the change be measured?"));
+            }
+            let is_figure = self.is(at, "growth|difference|gap|lose|lost|gain|gained")
+                || self.slots.query.change.is_some()
+                || self.asks(Ask::HowMuch)
+                || self.asks(Ask::HowMany);
+            if is_figure {
+                return Err(Refusal::cannot(
+                    "A change is measured between two periods, and the question does not name them.",
+                ));
+            }
+            self.left[at] = Token::Trend;
+        }
+        let has_rows = self.had(|token| {
+            matches!(
+                token,
+                Token::By
+                    | Token::Each
+                    | Token::Every(_)
+                    | Token::Trend
+                    | Token::Noun(_, Count::Many)
+                    | Token::Rows(_)
+            )
+        });
+        let has_metrics = self.all(|token| matches!(token, Token::Metric(_))).len() > 1;
+        if (has_rows || has_metrics)
+            && self.find(|token| matches!(token, Token::More(_))).is_none()
+            && !self.says_anywhere("than")
+        {
+            self.take_all(|token| *token == Token::Versus);
+        }
+        match self.find(|token| matches!(token, Token::Versus | Token::More(_))) {
+            Some(_) => Err(Refusal::unclear("What should be compared with what?")),
+            None => Ok(()),
+        }
+    }
+}

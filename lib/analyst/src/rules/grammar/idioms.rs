@@ -1,0 +1,164 @@
+//! Small rewrites that let the other rules see plain tokens.
+
+use till_retail::{Dimension, Filter, Metric, Period};
+
+use super::{Clause, Outcome};
+use crate::rules::is_currency_of;
+use crate::rules::scan::{Ask, Count, Dates, Token, Verb};
+
+impl Clause<'_> {
+    pub(super) fn idioms(&mut self) -> Outcome {
+        self.fill_years();
+        for at in 0..self.left.len() {
+            self.returns_and_charges(at);
+            self.agent(at);
+            self.rephrase(at);
+        }
+        self.first_orders()?;
+        self.currencies()
+    }
+
+    /// "March" takes its year from the periods around it, or from the question that it follows.
+    fn fill_years(&mut self) {
+        let year_at = |at: usize| match &self.left[at] {
+            Token::Period(dates)
+                if dates.has_year && self.previous_if(at, |token| *token == Token::SamePeriod).is_none() =>
+            {
+                self.calendar.year(dates.period)
+            }
+            _ => None,
+        };
+        let earlier = self.earlier.and_then(|slots| self.calendar.year(slots.query.all_periods().last()?));
+        let year_for = |at: usize| (at..self.left.len()).chain((0..at).rev()).find_map(year_at).or(earlier);
+        let yearless = self.all(|token| matches!(token, Token::Period(dates) if !dates.has_year));
+        let years: Vec<_> = yearless.into_iter().filter_map(|at| Some((at, year_for(at)?))).collect();
+        for (at, year) in years {
+            let Token::Period(dates) = &mut self.left[at] else { continue };
+            let years =
+                year - chrono::Datelike::year(&self.calendar.days(dates.period).1.min(self.calendar.today));
+            let moved = |period: Period| self.calendar.add_months(period, 12 * years).unwrap_or(period);
+            let ends = dates.ends.map(|(from, to)| (moved(from), moved(to)));
+            *dates = Dates { period: moved(dates.period), ends, has_year: true, is_relative: false };
+        }
+    }
+
+    /// "Before returns" is gross revenue; "after returns" and "excluding charges" are revenue as it is.
+    fn returns_and_charges(&mut self, at: usize) {
+        let (switch, metric) = match (&self.left[at], self.next(at)) {
+            (Token::Exclude | Token::Include, Some((next, Token::Metric(metric)))) => ((at, next), *metric),
+            (Token::Metric(metric), Some((next, Token::Excluded))) => ((next, at), *metric),
+            _ => return,
+        };
+        let is_net = self.left[switch.0] == Token::Include;
+        let adds_a_column = is_net && self.is(switch.0, "add|adding|alongside|along with");
+        if metric == Metric::Returns && !adds_a_column || metric == Metric::Charges && !is_net {
+            self.is_gross |= metric == Metric::Returns && !is_net;
+            self.take(switch.0);
+            self.take(switch.1);
+        }
+    }
+
+    /// The "by" of "bought by VIPs" or "by how much" neither groups nor ranks.
+    fn agent(&mut self, at: usize) {
+        if self.left[at] != Token::By {
+            return;
+        }
+        let after_verb =
+            matches!(self.left.get(at.wrapping_sub(1)), Some(Token::Verb(_) | Token::BoughtWith));
+        let is_agent = match self.next(at).map(|(_, token)| token) {
+            Some(Token::Period(_)) => false,
+            Some(Token::Noun(Dimension::Customer, Count::Many)) => after_verb,
+            Some(Token::Ask(ask)) => *ask != Ask::NumberOf,
+            Some(Token::Exclude | Token::Bound(_) | Token::Each) | None => true,
+            Some(token) => token.is_term() || token.is_rank() && after_verb,
+        };
+        if is_agent {
+            self.take(at);
+        }
+    }
+
+    fn rephrase(&mut self, at: usize) {
+        let has_return = self.has(&Token::Verb(Verb::Return));
+        let next = self.next(at).map(|(next, token)| (next, token.clone()));
+        match (self.left[at].clone(), next) {
+            (Token::Distinct, Some((next, Token::Items))) if !self.is(at, "individual") => {
+                self.left[next] = Token::Noun(Dimension::Product, Count::Many);
+            }
+            // "The value of orders" and "the volume of returns" are one figure each.
+            (Token::Metric(Metric::Units), Some((next, Token::Metric(Metric::Returns))))
+                if self.is(at + 1, "of") =>
+            {
+                self.take(at);
+                self.left[next] = Token::Metric(Metric::UnitsReturned);
+            }
+            (Token::Metric(Metric::Revenue), Some((_, Token::Metric(Metric::Returns | Metric::Charges))))
+                if self.is(at, "value|money|worth") && !self.says(at..at + 2, "and|,") =>
+            {
+                self.take(at);
+            }
+            (Token::Verb(Verb::Return), Some((_, Token::Metric(Metric::Returns)))) => {
+                self.take(at);
+            }
+            (Token::Metric(Metric::Returns), _) if has_return => {
+                self.take_all(|token| *token == Token::Verb(Verb::Return));
+            }
+            (Token::Change(_), _)
+                if self.is(at, "gain|gained") && self.has(&Token::Metric(Metric::NewCustomers)) =>
+            {
+                self.take(at);
+            }
+            (Token::Include, _) if self.earlier.is_none() && self.is(at, "as well|too|along with") => {
+                self.take(at);
+            }
+            (Token::Include, Some((_, Token::Value(filter))))
+                if self.earlier.is_none() && filter == Filter::guests() =>
+            {
+                self.take(at);
+                self.take_all(|token| *token == Token::Value(Filter::guests()));
+            }
+            _ => {}
+        }
+    }
+
+    /// Customers who first ordered in a period are its new customers, or else its cohort.
+    fn first_orders(&mut self) -> Outcome {
+        let Some(at) = self.find(|token| *token == Token::FirstOrder) else { return Ok(()) };
+        let Some(noun) = self.find(|token| *token == Token::Noun(Dimension::Customer, Count::Many)) else {
+            if self.has(&Token::Metric(Metric::NewCustomers)) {
+                self.take(at);
+            }
+            return Ok(());
+        };
+        let is_counted = self
+            .previous_if(noun, |token| matches!(token, Token::Ask(Ask::HowMany | Ask::NumberOf)))
+            .is_some();
+        let follows_up = self.had(|token| matches!(token, Token::Since | Token::Share | Token::Not | Token::Never))
+            || self.had(|token| matches!(token, Token::Value(filter) if filter.dimension == Dimension::MonthsSinceFirst));
+        if is_counted && !follows_up && self.all(|token| matches!(token, Token::Period(_))).len() < 2 {
+            self.left[noun] = Token::Metric(Metric::NewCustomers);
+        } else {
+            let period = self.next(at).and_then(|(next, token)| match token {
+                Token::Period(dates) => Some((next, self.calendar.filter(&[dates.period])?)),
+                _ => None,
+            });
+            let (next, month) =
+                period.filter(|(_, month)| month.dimension == Dimension::Month).ok_or(self.refuse(at))?;
+            self.left[next] = Token::Value(Filter::is(Dimension::Cohort, month.values));
+        }
+        self.take(at);
+        Ok(())
+    }
+
+    /// "In pounds" asks for money rather than units or a rate.
+    fn currencies(&mut self) -> Outcome {
+        for at in self.all(|token| matches!(token, Token::Currency(_))) {
+            if !matches!(self.take(at), Token::Currency(code) if is_currency_of(self.dataset, code)) {
+                return Err(self.refuse(at));
+            }
+            if !self.had(|token| matches!(token, Token::Metric(_))) {
+                self.left[at] = Token::Metric(Metric::Revenue);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,310 @@
+//! Which figures a clause asks for: those it names, counts, or implies by a verb.
+
+use till_retail::{Dimension, Filter, Metric, Unit};
+
+use super::{Clause, Outcome};
+use crate::rules::refusal::Refusal;
+use crate::rules::scan::{Ask, Count, Token, Verb};
+
+impl Clause<'_> {
+    /// Finds what "how many" and "number of" count.
+    pub(super) fn find_counted(&mut self) -> Outcome {
+        for ask in self.all(|token| matches!(token, Token::Ask(Ask::HowMany | Ask::NumberOf))) {
+            let is_modifier = |at: &usize| match &self.left[*at] {
+                Token::Filler => !self.is(*at, "do|did|does|is|are|was|were|have|has|had|in|,"),
+                token => {
+                    token.is_term()
+                        || matches!(token, Token::Distinct | Token::More(_) | Token::Verb(Verb::Return))
+                }
+            };
+            let head = (ask + 1..self.left.len()).find(|at| !is_modifier(at)).unwrap_or(self.left.len());
+            let value = self
+                .all_in(ask..head, Token::is_term)
+                .into_iter()
+                .rfind(|&at| self.kind(at) != Some(Dimension::Day));
+            match (self.left.get(head), value.and_then(|at| self.kind(at))) {
+                (Some(Token::Metric(metric)), _)
+                    if metric.unit() == Unit::Money && !self.is(ask, "number of|numbers of")
+                        || *metric == Metric::Returns =>
+                {
+                    return Err(self.refuse(head));
+                }
+                (Some(Token::Metric(_)), _) => self.left[ask] = Token::Filler,
+                (Some(Token::Noun(_, Count::Many) | Token::Items), _) if self.counted.is_none() => {
+                    self.counted = Some(head);
+                    self.take(ask);
+                }
+                (Some(noun @ (Token::Noun(_, Count::Many) | Token::Items)), _) => {
+                    self.left[head] = Token::Metric(noun.counted().ok_or(self.refuse(head))?);
+                }
+                (_, Some(Dimension::Product)) => {
+                    let is_distinct = self.left[ask..head].contains(&Token::Distinct);
+                    self.left[ask] =
+                        Token::Metric(if is_distinct { Metric::Products } else { Metric::Units });
+                }
+                (_, Some(Dimension::Customer | Dimension::Country)) => {
+                    self.left[ask] = Token::Metric(Metric::Customers)
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn measures(&mut self) -> Outcome {
+        self.last_or_first_order();
+        if let Some(at) = self.counted.take() {
+            self.left[at] = self.left[at].counted().map(Token::Metric).ok_or(self.refuse(at))?;
+        }
+        for at in self.all(|token| token.dimension().is_some()) {
+            self.spare_noun(at);
+        }
+        let mut named = self.all(|token| matches!(token, Token::Metric(_)));
+        self.check_listed(&named)?;
+        let is_ranking_named = self.ranking_metric.is_some_and(|at| named.contains(&at));
+        let is_extra = named
+            .first()
+            .is_some_and(|&at| self.says(at.saturating_sub(3)..at, "and|their|its") && !is_ranking_named);
+        named.sort_by_key(|&at| Some(at) != self.ranking_metric);
+        let mut metrics: Vec<Metric> = named
+            .iter()
+            .filter_map(|&at| if let Token::Metric(metric) = self.take(at) { Some(metric) } else { None })
+            .collect();
+        self.verbs(&mut metrics)?;
+        // "The best sellers and their revenue" ranks by units.
+        let is_implied = self.had(|token| matches!(token, Token::Best(_, Some(_)))) && !is_ranking_named;
+        if self.slots.rank.is_some() && (is_extra || is_implied) {
+            metrics.insert(0, self.slots.fallback.first().copied().unwrap_or(Metric::Revenue));
+        }
+        if self.slots.subject.is_some()
+            && self.slots.rank.is_none()
+            && self.slots.query.summary.is_none()
+            && !metrics.is_empty()
+        {
+            metrics.extend(
+                self.slots
+                    .query
+                    .having
+                    .iter()
+                    .map(|bound| bound.metric)
+                    .filter(|_| self.had(|token| matches!(token, Token::Bound(_)))),
+            );
+        }
+        self.set_metrics(metrics)
+    }
+
+    fn set_metrics(&mut self, mut metrics: Vec<Metric>) -> Outcome {
+        if self.is_gross {
+            let earlier = self.earlier.map(|slots| slots.query.metrics.clone());
+            if metrics.is_empty() {
+                metrics = Some(self.slots.fallback.clone())
+                    .filter(|own| !own.is_empty())
+                    .or(earlier)
+                    .unwrap_or(vec![Metric::Revenue]);
+            }
+            let has_net = self.had(|token| *token == Token::Include);
+            if metrics.iter().any(|metric| matches!(metric, Metric::Units | Metric::RevenuePerCustomer)) {
+                return Err(Refusal::cannot(
+                    "Only revenue can be given before returns; units and spend per customer are net.",
+                ));
+            }
+            metrics
+                .iter_mut()
+                .filter(|metric| **metric == Metric::Revenue)
+                .for_each(|metric| *metric = Metric::GrossRevenue);
+            metrics.extend(has_net.then_some(Metric::Revenue));
+        }
+        for metric in metrics {
+            if !self.slots.query.metrics.contains(&metric) {
+                self.slots.query.metrics.push(metric);
+            }
+        }
+        let is_size = self.says_anywhere("size|sizes|how big|how large");
+        let is_people = |dimension: &Dimension| {
+            matches!(dimension, Dimension::Segment | Dimension::Cluster | Dimension::Cohort)
+        };
+        let query = &self.slots.query;
+        let about_people = query.by.iter().chain(&self.slots.subject).any(is_people);
+        let is_largest = self.says_anywhere("largest|smallest|biggest") && about_people;
+        if self.slots.fallback.is_empty()
+            && (about_people && self.slots.rank.is_none()
+                || is_size && query.all_filters().any(|filter| is_people(&filter.dimension))
+                || is_largest)
+        {
+            self.slots.fallback = vec![Metric::Customers, Metric::Revenue];
+        }
+        let counts_guests = self.slots.query.metrics.contains(&Metric::Customers)
+            && self.slots.query.all_filters().any(|filter| *filter == Filter::guests());
+        if counts_guests {
+            return Err(Refusal::cannot(
+                "Guests have no customer id, so they cannot be counted; their orders can.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// "When did X last order" is the latest day with an order.
+    fn last_or_first_order(&mut self) {
+        let word = self.find(|token| matches!(token, Token::LastOrder | Token::FirstOrder));
+        let Some(at) = word.filter(|_| self.asks(Ask::When) && self.slots.rank.is_none()) else { return };
+        if self.take(at) == Token::LastOrder
+            && self.slots.query.filters.iter().all(|filter| filter.dimension == Dimension::Customer)
+            && !self.slots.query.filters.is_empty()
+        {
+            self.left[at] = Token::Metric(Metric::Recency);
+        } else {
+            self.left[at] = self.items[at].token.clone();
+        }
+    }
+
+    /// A noun that is neither ranked nor grouped is a figure ("orders in 2011"), or only says whose ("VIP customers").
+    fn spare_noun(&mut self, at: usize) {
+        let token = self.left[at].clone();
+        let is_metric = |token: &Token| matches!(token, Token::Metric(_));
+        let is_figure = |token: &Token| {
+            is_metric(token) || matches!(token, Token::Noun(_, Count::Many)) && token.counted().is_some()
+        };
+        let is_listed = self.previous_if(at, is_metric).is_some_and(|other| self.is_plain_list(other, at))
+            || self.next_if(at, is_figure).is_some_and(|other| self.is_plain_list(at, other));
+        let has_figure = self.find(is_metric).is_some()
+            || !self.slots.fallback.is_empty()
+            || self.asks(Ask::HowMuch)
+            || self.has(&Token::Verb(Verb::Earn));
+        let is_qualified = at > 0
+            && matches!(self.items[at - 1].token, Token::Value(_) | Token::Rest(_) | Token::Rows(_))
+            || self.items.get(at + 1).is_some_and(
+                |item| matches!(&item.token, Token::Value(filter) if filter.dimension == Dimension::Product),
+            );
+        let edits = self.earlier.is_some() && is_qualified;
+        let Some(dimension) = token.dimension() else { return };
+        let is_many = !matches!(token, Token::Noun(_, Count::One));
+        let is_filtered = self.slots.query.all_filters().any(|filter| filter.dimension == dimension)
+            || self.slots.links.iter().any(|link| link.dimension == dimension);
+        let is_actor = dimension != Dimension::Order
+            && (self.slots.subject.is_some()
+                && (is_qualified || self.had(|token| matches!(token, Token::Verb(_))))
+                || is_qualified && self.all(|token| token.counted().is_some()).len() > 1);
+        self.left[at] = match token.counted() {
+            Some(metric) if is_many && is_listed => Token::Metric(metric),
+            Some(_) if has_figure || edits || is_actor => Token::Filler,
+            Some(_)
+                if self.earlier.is_some_and(|slots| slots.rank.is_some())
+                    && dimension != Dimension::Order
+                    && self.slots.subject.is_none()
+                    && token != Token::Items =>
+            {
+                self.slots.subject = Some(dimension);
+                Token::Filler
+            }
+            Some(metric) if is_many => Token::Metric(metric),
+            None if is_filtered && (is_many || dimension.is_time()) => Token::Filler,
+            None if dimension == Dimension::Year
+                && self.is(at.wrapping_sub(1), "the|the whole|the full|the entire|full|whole")
+                && self.slots.query.period.is_some() =>
+            {
+                Token::Filler
+            }
+            None if self.earlier.is_some_and(|slots| slots.rank.is_some())
+                && self.slots.subject.is_none() =>
+            {
+                self.slots.subject = Some(dimension);
+                Token::Filler
+            }
+            None if self.slots.subject.is_none()
+                && (is_many
+                    || self.has(&Token::Split)
+                    || self.is(at + 1, "size|sizes")
+                    || self.left.get(at + 1).is_some_and(is_metric)) =>
+            {
+                self.slots.query.by.push(dimension);
+                Token::Filler
+            }
+            _ => token,
+        };
+    }
+
+    fn is_plain_list(&self, first: usize, second: usize) -> bool {
+        let is_joiner = |at| self.is(at, "and|,|plus|vs|versus|with|along with|as well");
+        (first + 1..second).any(is_joiner)
+            && (first + 1..second)
+                .all(|at| is_joiner(at) || self.is(at, "the|total|our|also|their|its|as|number of|how many"))
+    }
+
+    /// Several figures must be a list: "revenue from new customers" is not two figures.
+    fn check_listed(&self, named: &[usize]) -> Outcome {
+        for pair in named.windows(2) {
+            let is_listed = self.says(
+                pair[0]..pair[1],
+                "and|,|:|plus|vs|versus|against|with|.|or|along with|as well|alongside",
+            ) || self.items[pair[0]].span == self.items[pair[1]].span;
+            let is_generic = |at: usize| {
+                self.is(at, "sales|value|money|worth") || matches!(self.items[at].token, Token::Currency(_))
+            };
+            let is_ranking = pair.iter().any(|&at| Some(at) == self.ranking_metric);
+            if self.left[pair[0]] != self.left[pair[1]]
+                && !is_listed
+                && !(is_ranking && pair.iter().any(|&at| is_generic(at)))
+            {
+                return Err(self.refuse(pair[1]));
+            }
+        }
+        Ok(())
+    }
+
+    /// "Returned" turns a figure into its return; other verbs say what is meant where no figure is named.
+    fn verbs(&mut self, metrics: &mut Vec<Metric>) -> Outcome {
+        let is_goods = self.slots.subject == Some(Dimension::Product)
+            || self.slots.subject.is_none()
+                && self.earlier.is_some_and(|slots| slots.subject == Some(Dimension::Product));
+        let of_goods = self.slots.query.all_filters().any(|filter| filter.dimension == Dimension::Product)
+            || self.slots.links.iter().any(|link| link.dimension == Dimension::Product);
+        let how_many = self.has(&Token::Ask(Ask::HowMany));
+        if let Some(at) = self.find(|token| *token == Token::Verb(Verb::Return)) {
+            let is_also_sold = self.has(&Token::Verb(Verb::Sell)) && self.says_anywhere("and");
+            let sold = metrics.clone();
+            for metric in metrics.iter_mut() {
+                *metric = match *metric {
+                    Metric::Revenue | Metric::Returns => Metric::Returns,
+                    Metric::Units | Metric::UnitsReturned => Metric::UnitsReturned,
+                    _ => return Err(self.refuse(at)),
+                };
+            }
+            metrics.extend(sold.into_iter().filter(|_| is_also_sold));
+            if self.slots.fallback == [Metric::Orders] {
+                return Err(self.refuse(at));
+            }
+            self.slots.fallback = if is_goods || how_many {
+                vec![Metric::UnitsReturned, Metric::Returns]
+            } else {
+                vec![Metric::Returns]
+            };
+        } else if self.slots.fallback.is_empty() {
+            let is_trade = self
+                .find(|token| matches!(token, Token::Verb(Verb::Sell | Verb::Buy | Verb::Order)))
+                .is_some();
+            let is_placed = self.has(&Token::Verb(Verb::Order)) && !is_goods && !of_goods;
+            let is_earlier_count = self
+                .earlier
+                .is_some_and(|slots| slots.query.metrics.iter().any(|metric| metric.unit() == Unit::Count));
+            self.slots.fallback = match () {
+                () if self.has(&Token::Verb(Verb::Earn)) => vec![Metric::Revenue],
+                () if how_many && metrics.is_empty() && is_earlier_count => Vec::new(),
+                () if is_placed && !self.asks(Ask::HowMuch) => vec![Metric::Orders],
+                () if is_trade && (how_many || is_goods) => vec![Metric::Units],
+                () if is_trade && of_goods && self.slots.rank.is_some() => {
+                    vec![Metric::Units, Metric::Revenue]
+                }
+                () if is_trade && of_goods => vec![Metric::Revenue, Metric::Units],
+                () if how_many && metrics.is_empty() => {
+                    return Err(Refusal::unclear("How many of what: orders, units or customers?"));
+                }
+                () if is_trade || self.asks(Ask::HowMuch) && self.slots.query.change.is_none() => {
+                    vec![Metric::Revenue]
+                }
+                () => Vec::new(),
+            };
+        }
+        self.take_all(|token| matches!(token, Token::Verb(_)));
+        Ok(())
+    }
+}

@@ -1,0 +1,201 @@
+//! From one clause's tokens to slots.
+//!
+//! Each rule takes the tokens that it can explain. Whatever no rule took is the reason for a refusal, so
+//! no word that could change a figure is ever dropped.
+
+mod averages;
+mod bounds;
+mod comparison;
+mod idioms;
+mod measures;
+mod membership;
+mod ranking;
+mod selection;
+mod share;
+
+use std::ops::Range;
+
+use till_retail::{Bound, Dataset, Dimension};
+
+use super::calendar::Calendar;
+use super::refusal::Refusal;
+use super::scan::{Ask, Item, Token};
+use super::slots::Slots;
+
+type Outcome<T = ()> = Result<T, Refusal>;
+
+/// Reads a clause. `earlier` is what it edits, if it is a follow-up that edits something.
+pub(super) fn parse(items: &[Item], dataset: &Dataset, earlier: Option<&Slots>) -> Outcome<Slots> {
+    if let Some(refusal) = Refusal::foreign(items) {
+        return Err(refusal);
+    }
+    let mut clause = Clause::new(items, dataset, earlier);
+    clause.idioms()?;
+    clause.exclusions(&Token::Exclude)?;
+    clause.find_counted()?;
+    clause.returning_customers()?;
+    clause.bounds()?;
+    clause.membership()?;
+    clause.exclusions(&Token::Not)?;
+    clause.averages()?;
+    clause.share()?;
+    clause.comparison()?;
+    clause.selection()?;
+    clause.groups();
+    clause.ranking()?;
+    clause.listing();
+    clause.place_bounds()?;
+    clause.measures()?;
+    clause.finish()
+}
+
+/// The clause's items with their exclusions applied and their years filled in, which is all that the
+/// grounding check needs of the grammar.
+pub(super) fn terms(items: &[Item], dataset: &Dataset) -> Vec<Item> {
+    let mut clause = Clause::new(items, dataset, None);
+    // What cannot be read is left as it is: the agents may understand it.
+    let _ = clause.idioms();
+    let _ = clause.exclusions(&Token::Exclude);
+    let tokens = clause.left.into_iter();
+    items.iter().zip(tokens).map(|(item, token)| Item { token, ..item.clone() }).collect()
+}
+
+struct Clause<'a> {
+    /// As scanned.
+    items: &'a [Item],
+    /// What is left to explain: a rule turns the tokens that it takes into fillers, or rewrites them.
+    left: Vec<Token>,
+    dataset: &'a Dataset,
+    calendar: Calendar,
+    earlier: Option<&'a Slots>,
+    slots: Slots,
+    /// The noun after "how many".
+    counted: Option<usize>,
+    bounds: Vec<OwnedBound>,
+    /// The noun that a bound or "who did not" picks among.
+    picked: Option<usize>,
+    /// The position of the metric that ranks.
+    ranking_metric: Option<usize>,
+    /// "Before returns".
+    is_gross: bool,
+}
+
+struct OwnedBound {
+    at: usize,
+    /// What each figure belongs to: the customers of "customers who spent over 500".
+    owner: Option<Dimension>,
+    bound: Bound,
+}
+
+impl<'a> Clause<'a> {
+    fn new(items: &'a [Item], dataset: &'a Dataset, earlier: Option<&'a Slots>) -> Self {
+        Self {
+            items,
+            left: items.iter().map(|item| item.token.clone()).collect(),
+            dataset,
+            calendar: Calendar { today: dataset.last_day() },
+            earlier,
+            slots: Slots::default(),
+            counted: None,
+            bounds: Vec::new(),
+            picked: None,
+            ranking_metric: None,
+            is_gross: false,
+        }
+    }
+
+    fn finish(mut self) -> Outcome<Slots> {
+        self.take_all(|token| {
+            use Token::{AllTime, Aside, Continue, Distinct, Everything, Fresh, Split, Stop, Together};
+            matches!(
+                token,
+                Token::Ask(_)
+                    | AllTime
+                    | Aside
+                    | Continue
+                    | Distinct
+                    | Everything
+                    | Fresh
+                    | Split
+                    | Stop
+                    | Together
+            )
+        });
+        match self.find(|token| *token != Token::Filler) {
+            Some(at) => Err(self.refuse(at)),
+            None => Ok(self.slots),
+        }
+    }
+
+    fn refuse(&self, at: usize) -> Refusal {
+        Refusal::Word(self.items[at].clone())
+    }
+
+    fn take(&mut self, at: usize) -> Token {
+        std::mem::replace(&mut self.left[at], Token::Filler)
+    }
+
+    /// Whether there was any to take.
+    fn take_all(&mut self, is_it: impl Fn(&Token) -> bool) -> bool {
+        let found = self.all(is_it);
+        found.iter().for_each(|&at| self.left[at] = Token::Filler);
+        !found.is_empty()
+    }
+
+    fn all(&self, is_it: impl Fn(&Token) -> bool) -> Vec<usize> {
+        self.all_in(0..self.left.len(), is_it)
+    }
+
+    fn all_in(&self, range: Range<usize>, is_it: impl Fn(&Token) -> bool) -> Vec<usize> {
+        range.filter(|&at| self.left.get(at).is_some_and(&is_it)).collect()
+    }
+
+    fn find(&self, is_it: impl Fn(&Token) -> bool) -> Option<usize> {
+        self.left.iter().position(is_it)
+    }
+
+    fn has(&self, token: &Token) -> bool {
+        self.left.contains(token)
+    }
+
+    /// Whether the clause had such a token, even if a rule has taken it.
+    fn had(&self, is_it: impl Fn(&Token) -> bool) -> bool {
+        self.items.iter().any(|item| is_it(&item.token))
+    }
+
+    fn asks(&self, ask: Ask) -> bool {
+        self.had(|token| *token == Token::Ask(ask))
+    }
+
+    /// The nearest token after this position that is still to be explained.
+    fn next(&self, at: usize) -> Option<(usize, &Token)> {
+        self.left.iter().enumerate().skip(at + 1).find(|(_, token)| **token != Token::Filler)
+    }
+
+    fn previous(&self, at: usize) -> Option<(usize, &Token)> {
+        self.left.iter().enumerate().take(at).rfind(|(_, token)| **token != Token::Filler)
+    }
+
+    /// The position of the next token, if it is of this kind.
+    fn next_if(&self, at: usize, is_it: impl Fn(&Token) -> bool) -> Option<usize> {
+        self.next(at).filter(|(_, token)| is_it(token)).map(|(at, _)| at)
+    }
+
+    fn previous_if(&self, at: usize, is_it: impl Fn(&Token) -> bool) -> Option<usize> {
+        self.previous(at).filter(|(_, token)| is_it(token)).map(|(at, _)| at)
+    }
+
+    /// Whether the item at a position is one of the words in `a|b|c`.
+    fn is(&self, at: usize, words: &str) -> bool {
+        self.items.get(at).is_some_and(|item| item.is(words))
+    }
+
+    /// Whether any item in the range is.
+    fn says(&self, mut range: Range<usize>, words: &str) -> bool {
+        range.any(|at| self.is(at, words))
+    }
+
+    fn says_anywhere(&self, words: &str) -> bool {
+        self.says(0..self.items.len(), words)
+    }
+}

@@ -1,0 +1,352 @@
+//! What the rows are: groupings, rankings and lists.
+
+use till_retail::{Bound, Comparison, Dimension, Field, FilterOp, Metric, Sort, Summary};
+
+use super::{Clause, Outcome};
+use crate::rules::refusal::Refusal;
+use crate::rules::scan::{Ask, Count, Direction, Measure, Token, Verb};
+use crate::rules::slots::Rank;
+
+impl Clause<'_> {
+    /// "By country", "each month", "weekly", "over time".
+    pub(super) fn groups(&mut self) {
+        let is_ranked = self.had(|token| token.is_rank() || *token == Token::Rank)
+            || self.earlier.is_some_and(|slots| slots.rank.is_some());
+        for at in 0..self.left.len() {
+            match self.left[at].clone() {
+                Token::Every(dimension) => {
+                    self.take(at);
+                    self.slots.query.by.push(dimension);
+                }
+                Token::By | Token::Each => self.group_list(at, is_ranked),
+                Token::Noun(dimension, Count::Many)
+                    if !is_ranked && Some(at) != self.counted && Some(at) != self.picked =>
+                {
+                    let is_spread = self.says(at.saturating_sub(2)..at, "across|between|among|compare")
+                        || self.has(&Token::Split);
+                    if is_spread && self.left[at].counted().is_none() {
+                        self.take(at);
+                        self.slots.query.by.push(dimension);
+                    }
+                }
+                _ => {}
+            }
+        }
+        let has_time = |by: &[Dimension]| by.iter().any(Dimension::is_time);
+        if self.take_all(|token| *token == Token::Trend) && !has_time(&self.slots.query.by) {
+            let days = self.slots.query.period.map(|period| self.calendar.days(period));
+            let is_short = days.is_some_and(|(first, last)| (last - first).num_days() < 45);
+            let is_yearly = self.take_all(|token| *token == Token::Noun(Dimension::Year, Count::Many));
+            self.slots.query.by.push(if is_yearly {
+                Dimension::Year
+            } else if is_short {
+                Dimension::Day
+            } else {
+                Dimension::Month
+            });
+        }
+    }
+
+    /// Takes the nouns after "by" or "each". In a ranking, "by orders" names the metric instead.
+    fn group_list(&mut self, mut at: usize, is_ranked: bool) {
+        let word = at;
+        while let Some((noun, token)) =
+            self.next(at).filter(|&(noun, _)| noun <= at + 3 && (at == word || self.says(at..noun, "and|,")))
+        {
+            let Token::Noun(dimension, count) = token.clone() else { return };
+            let is_metric = count == Count::Many
+                && token.counted().is_some()
+                && (is_ranked && self.left[word] == Token::By || at != word);
+            if is_metric || Some(noun) == self.counted {
+                return;
+            }
+            self.take(word);
+            self.take(noun);
+            self.slots.query.by.push(dimension);
+            at = noun;
+        }
+    }
+
+    pub(super) fn ranking(&mut self) -> Outcome {
+        self.counts_as_metrics();
+        let words = self.all(Token::is_rank);
+        let is_sorted = self.find(|token| matches!(token, Token::Rank | Token::Sorted(_))).is_some();
+        let edits_length = self.earlier.is_some_and(|slots| slots.rank.is_some())
+            && self.find(|token| matches!(token, Token::Number(..))).is_some();
+        if words.is_empty() && !is_sorted && !edits_length && self.slots.rank.is_none() {
+            return Ok(());
+        }
+        let mut rank = self.slots.rank.take().unwrap_or_default();
+        let is_singular = self.rank_subject(&words)?;
+        self.rank_length(&mut rank, &words)?;
+        rank.is_singular = is_singular && !(self.slots.subject.is_none() && self.says_anywhere("were|are"));
+        self.rank_ends(&mut rank, &words)?;
+        let sorted = self.find(|token| matches!(token, Token::Sorted(_))).map(|at| self.take(at));
+        let way =
+            if sorted == Some(Token::Sorted(Direction::Down)) { Direction::Down } else { Direction::Up };
+        self.take_all(|token| *token == Token::Rank);
+        // "Rank the months" sorts them all, where "rank the products" shows the first ten.
+        let is_few = self.slots.subject.as_ref().is_none_or(|subject| {
+            subject.is_time() && *subject != Dimension::Day || *subject == Dimension::Segment
+        });
+        let wants_all = self.says_anywhere("all") || self.had(|token| matches!(token, Token::All(_)));
+        if words.is_empty() && is_sorted && rank.count.is_none() && (is_few || wants_all) {
+            self.slots.query.sort = Some(if way == Direction::Up { Sort::Highest } else { Sort::Lowest });
+            return Ok(());
+        }
+        if rank.ends.is_empty() && is_sorted {
+            rank.ends.push(way);
+        }
+        self.slots.rank = Some(rank);
+        Ok(())
+    }
+
+    /// "The most orders", "by customers": these nouns are counted, not ranked.
+    fn counts_as_metrics(&mut self) {
+        self.take_all(|token| *token == Token::Distinct);
+        for at in self.all(|token| matches!(token, Token::Noun(_, Count::Many) | Token::Items)) {
+            let is_after_subject = self.left[..at].iter().any(|token| {
+                token.dimension().is_some() || matches!(token, Token::Ask(Ask::Who | Ask::Where | Ask::When))
+            });
+            let is_counted = match self.previous(at) {
+                Some((word, Token::Most(_) | Token::By)) => {
+                    !self.says(word..at, "by|to|from|with|among|for|in|,") || self.left[word] == Token::By
+                }
+                Some((word, Token::Best(_, None))) => {
+                    is_after_subject && self.is(word, "highest|lowest") && word + 1 == at
+                }
+                _ => false,
+            };
+            if let Some(metric) = self.left[at].counted().filter(|_| is_counted) {
+                self.left[at] = Token::Metric(metric);
+            }
+        }
+        let is_ranked = self.had(|token| token.is_rank() || *token == Token::Rank)
+            || self.earlier.is_some_and(|slots| slots.rank.is_some());
+        if let Some(at) = self.counted.filter(|_| is_ranked)
+            && let Some(metric) = self.left[at].counted()
+        {
+            self.left[at] = Token::Metric(metric);
+            self.counted = None;
+        }
+    }
+
+    /// Takes what is ranked, and tells whether it is in the singular.
+    fn rank_subject(&mut self, words: &[usize]) -> Outcome<bool> {
+        let nouns = self.all(|token| token.dimension().is_some());
+        let asked = nouns.iter().copied().find(|&at| self.is_asked_for(at));
+        let is_modifier = |token: &Token| {
+            matches!(
+                token,
+                Token::Filler
+                    | Token::Number(..)
+                    | Token::Metric(_)
+                    | Token::Verb(_)
+                    | Token::Change(_)
+                    | Token::Share
+                    | Token::Best(..)
+            )
+        };
+        let described = nouns.iter().copied().find(|&at| {
+            words.iter().any(|&word| {
+                word < at
+                    && self.left[word + 1..at].iter().all(is_modifier)
+                    && !self.says(word..at, "by|for|from|among|with|to|in|of|do|did|does")
+            })
+        });
+        let by_word =
+            [(Ask::Who, Dimension::Customer), (Ask::Where, Dimension::Country), (Ask::When, Dimension::Day)];
+        let by_word =
+            by_word.into_iter().find(|(ask, _)| self.has(&Token::Ask(*ask))).map(|(_, dimension)| dimension);
+        let goods = self.ranked_goods(words);
+        let wants_goods = self.asks(Ask::What)
+            && self.had(|token| {
+                matches!(
+                    token,
+                    Token::Verb(Verb::Buy | Verb::Sell | Verb::Order | Verb::Return)
+                        | Token::Best(_, Some(Metric::Units))
+                )
+            });
+        if let Some(order) = described
+            .filter(|&at| self.left[at] == Token::Noun(Dimension::Order, Count::One) && asked != Some(at))
+        {
+            self.slots.detail = asked.and_then(|at| self.take(at).dimension()).or(by_word);
+            self.slots.subject = self.take(order).dimension();
+            return Ok(true);
+        }
+        let noun = asked.or(described).or_else(|| {
+            nouns.first().copied().filter(|_| by_word.is_none() && goods.is_none() && !wants_goods)
+        });
+        if let Some(at) = noun {
+            let token = self.take(at);
+            self.slots.subject = token.dimension();
+            self.take_all(|other| other.dimension() == token.dimension());
+            return Ok(matches!(token, Token::Noun(_, Count::One)));
+        }
+        if by_word == Some(Dimension::Day) {
+            return Err(Refusal::unclear("By hour, day of the week, day or month?"));
+        }
+        let is_plural = self.says_anywhere("are|were|ones|which ones");
+        let (subject, is_singular) = match goods {
+            Some(at) => (Some(Dimension::Product), !self.items[at].text.ends_with('s')),
+            None if by_word.is_some() => (by_word, !is_plural),
+            None if wants_goods => (Some(Dimension::Product), self.says_anywhere("was|is|'s")),
+            None => {
+                (None, !is_plural && self.had(|token| token.is_opener() && *token != Token::Ask(Ask::Show)))
+            }
+        };
+        self.slots.subject = subject.or(self.slots.subject.take());
+        Ok(is_singular)
+    }
+
+    /// Whether a noun follows "which", "what" or "list".
+    fn is_asked_for(&self, noun: usize) -> bool {
+        let ask = (0..noun).rev().find(|&at| !matches!(self.left[at], Token::Filler | Token::Number(..)));
+        ask.is_some_and(|at| match self.left[at] {
+            Token::Ask(Ask::Which | Ask::List) => !self.says(at..noun, "do|did|does"),
+            Token::Ask(Ask::What) => !self.says(at..noun, "do|did|does|is|are|was|were|have|has|'s|about"),
+            _ => false,
+        })
+    }
+
+    /// The goods of "the top five mugs" or "which doormat".
+    fn ranked_goods(&self, words: &[usize]) -> Option<usize> {
+        let is_goods = |at: &usize| matches!(&self.items[*at].token, Token::Value(filter) if filter.op == FilterOp::NameHas);
+        (0..self.items.len()).filter(is_goods).find(|&at| {
+            let lead = (0..at).rev().find(|&at| {
+                !matches!(self.items[at].token, Token::Number(..) | Token::Verb(_))
+                    && !self.is(at, "of|the|our")
+            });
+            lead.is_some_and(|lead| {
+                words.contains(&lead) && matches!(self.left[lead], Token::Best(..))
+                    || self.left[lead] == Token::Ask(Ask::Which)
+            })
+        })
+    }
+
+    fn rank_length(&mut self, rank: &mut Rank, words: &[usize]) -> Outcome {
+        for at in self.all(|token| matches!(token, Token::Number(..) | Token::Ordinal(_))) {
+            let beside_word = |at: usize| words.iter().any(|&word| word.abs_diff(at) <= 2);
+            let count = match self.left[at] {
+                Token::Number(count, Measure::Plain)
+                    if count.fract() == 0.0 && (1.0..=1e6).contains(&count) =>
+                {
+                    count as u32
+                }
+                Token::Ordinal(nth) if beside_word(at) && nth > 0 => {
+                    rank.only_last = nth > 1;
+                    nth
+                }
+                _ => return Err(self.refuse(at)),
+            };
+            // The number must lead up to the subject or the ranking word: not "for 3 months".
+            let counts_other = self.left.get(at + 1).is_some_and(|token| token.dimension().is_some());
+            if rank.count.is_some_and(|other| other != count) || counts_other {
+                return Err(self.refuse(at));
+            }
+            rank.count = Some(count);
+            self.take(at);
+        }
+        Ok(())
+    }
+
+    fn rank_ends(&mut self, rank: &mut Rank, words: &[usize]) -> Outcome {
+        let change = self.find(|token| matches!(token, Token::Change(_)));
+        let is_metric = |token: &Token| matches!(token, Token::Metric(_));
+        let named = |at: usize| {
+            self.next_if(at, is_metric).filter(|&metric| !self.says(at..metric, "and|,|with|their|its"))
+        };
+        let by_metric =
+            self.all(|token| matches!(token, Token::By | Token::Rank)).into_iter().find_map(named);
+        self.ranking_metric = by_metric.or_else(|| words.iter().copied().find_map(named));
+        self.take_all(|token| *token == Token::By);
+        for &at in words {
+            let (Token::Best(way, _) | Token::Most(way)) = self.left[at] else { continue };
+            // "Top 5 by lowest return rate" has one end, where "best and worst" has two.
+            if !self.says(words[0]..at, "and") && at != words[0] {
+                rank.ends.clear();
+            }
+            rank.ends.extend(Some(way).filter(|way| !rank.ends.contains(way)));
+            if let Token::Best(_, Some(metric)) = self.take(at) {
+                let is_goods =
+                    self.slots.subject.as_ref().is_none_or(|subject| *subject == Dimension::Product);
+                let metric = if metric == Metric::Units && !is_goods { self.popularity(at) } else { metric };
+                self.slots.fallback = vec![metric];
+            }
+        }
+        let Some(at) = change else { return Ok(()) };
+        let is_aside =
+            words.iter().all(|&word| self.says(word.min(at)..word.max(at), "and|their")) && !words.is_empty();
+        match self.take(at) {
+            _ if is_aside || self.slots.query.change.is_none() => Err(self.refuse(at)),
+            Token::Change(Some(Direction::Down)) if rank.ends.is_empty() => Err(self.refuse(at)),
+            Token::Change(Some(Direction::Down)) => {
+                rank.ends.iter_mut().for_each(|end| *end = end.reversed());
+                Ok(())
+            }
+            Token::Change(None) => Err(Refusal::unclear("The biggest rise or the biggest fall?")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Only products are best-selling by units: a popular day has orders, and a best-selling month revenue.
+    fn popularity(&self, word: usize) -> Metric {
+        let is_popular = self.items[word].text.contains("popular") && self.dataset.has(Field::Order);
+        if is_popular { Metric::Orders } else { Metric::Revenue }
+    }
+
+    /// "Which countries ...", "how many customers spent over ...": rows that are listed or counted, not ranked.
+    pub(super) fn listing(&mut self) {
+        if self.slots.subject.is_some() {
+            return;
+        }
+        if let Some(at) = self.counted {
+            let dimension = self.left[at].dimension();
+            if self.left[at].counted().is_none() || self.bounds.iter().any(|bound| bound.owner == dimension) {
+                self.slots.subject = self.take(at).dimension();
+                self.slots.query.summary = Some(Summary::Count);
+                self.counted = None;
+                self.slots.fallback = self.bounds.iter().map(|bound| bound.bound.metric).take(1).collect();
+            }
+            return;
+        }
+        let nouns = self.all(|token| token.dimension().is_some());
+        let is_measured = |at: usize| {
+            self.left[..at].iter().any(|token| matches!(token, Token::Metric(_) | Token::Ask(Ask::HowMuch)))
+        };
+        let picked = self.picked.filter(|&at| !is_measured(at) && self.left[at] != Token::Filler);
+        let noun =
+            nouns.into_iter().find(|&at| self.is_asked_for(at) && !self.is_listed_figure(at)).or(picked);
+        let bought = self.asks(Ask::What)
+            && self.has(&Token::Verb(Verb::Buy))
+            && self.find(|token| matches!(token, Token::Metric(_))).is_none();
+        self.slots.subject = match noun {
+            Some(at) => self.take(at).dimension().or(Some(Dimension::Customer)),
+            None if self.has(&Token::Ask(Ask::Who))
+                && self.slots.query.compare.is_empty()
+                && self.slots.query.by.is_empty() =>
+            {
+                Some(Dimension::Customer)
+            }
+            None => bought.then_some(Dimension::Product),
+        };
+        if self.slots.subject.is_none() {
+            return;
+        }
+        self.slots.fallback = self.bounds.iter().map(|bound| bound.bound.metric).take(1).collect();
+        // Someone who only returned X did not buy it.
+        let has_bought = self.had(|token| matches!(token, Token::Verb(Verb::Buy | Verb::Sell | Verb::Order)));
+        if has_bought && self.bounds.is_empty() && !self.has(&Token::Verb(Verb::Return)) {
+            self.slots.query.having.push(Bound {
+                metric: Metric::GrossRevenue,
+                op: Comparison::Over,
+                value: 0.0,
+            });
+        }
+    }
+
+    /// "List orders by month" wants a number for each month.
+    fn is_listed_figure(&self, noun: usize) -> bool {
+        self.left[noun].counted().is_some() && self.asks(Ask::List) && !self.slots.query.by.is_empty()
+    }
+}

@@ -1,0 +1,107 @@
+//! Checks the queries that the agents write against the words of the question.
+
+mod sources;
+mod wanted;
+
+use till_retail::{Query, Table};
+
+use self::sources::Sources;
+use self::wanted::Wanted;
+use super::scan::{Item, Scanner};
+use super::{RuleReader, clauses, grammar};
+
+/// How well some queries fit their question.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Grounding {
+    /// Faults for which the queries must be written again. Each says what to change.
+    pub rejections: Vec<String>,
+    /// Doubts that rules cannot settle, for the Critic to weigh.
+    pub remarks: Vec<String>,
+}
+
+impl RuleReader<'_> {
+    /// Checks all the queries of an answer: nothing in them may come from nowhere, and nothing that the
+    /// question plainly asks for may be missing. `earlier_steps` are the tables that later queries drew on.
+    pub fn check(&self, question: &str, queries: &[Query], earlier_steps: &[&Table]) -> Grounding {
+        self.ground(question, queries, earlier_steps, true)
+    }
+
+    /// Checks the queries of one step among several, and so only for what comes from nowhere.
+    pub fn check_step(&self, question: &str, queries: &[Query], earlier_steps: &[&Table]) -> Grounding {
+        self.ground(question, queries, earlier_steps, false)
+    }
+
+    fn ground(
+        &self,
+        question: &str,
+        queries: &[Query],
+        earlier_steps: &[&Table],
+        is_whole: bool,
+    ) -> Grounding {
+        let mut grounding = Grounding::default();
+        let scanner = Scanner::new(self.dataset);
+        let Some(scan) = scanner.scan(question) else {
+            grounding
+                .remarks
+                .push("The question is too long to check by rule: compare each filter with it.".into());
+            return grounding;
+        };
+        let queries: Vec<Query> = queries
+            .iter()
+            .map(|query| self.dataset.resolve(query).unwrap_or_else(|_| query.clone()))
+            .collect();
+        let requests = clauses::split(&scan.items).requests;
+        let terms: Vec<Item> =
+            requests.iter().flat_map(|request| grammar::terms(request, self.dataset)).collect();
+        let reading = self.read_with(&scanner, question);
+        let sources = Sources::new(self, &scanner, &scan.items, &terms, &reading, earlier_steps);
+        queries.iter().for_each(|query| sources.check(question, query, &mut grounding));
+        if is_whole && !queries.is_empty() {
+            Wanted::new(self, &terms, &reading).check(&queries, &mut grounding);
+        }
+        for list in [&mut grounding.rejections, &mut grounding.remarks] {
+            let mut seen = std::collections::HashSet::new();
+            list.retain(|reason| seen.insert(reason.clone()));
+        }
+        grounding
+    }
+}
+
+/// A part of a query as the model must write it.
+fn json(part: &impl serde::Serialize) -> String {
+    serde_json::to_string(part).unwrap_or_default()
+}
+
+/// The keys that a filter names; words of names stand for their products' codes.
+fn keys(filter: &till_retail::Filter, dataset: &till_retail::Dataset) -> Vec<String> {
+    use till_retail::FilterOp::{IsKnown, IsMissing, NameHas, NameLacks};
+    match filter.op {
+        NameHas | NameLacks => filter
+            .values
+            .iter()
+            .flat_map(|words| dataset.match_products(words))
+            .map(|product| product.code)
+            .collect(),
+        IsMissing | IsKnown => vec![String::new()],
+        _ => filter.values.clone(),
+    }
+}
+
+/// The periods that a query selects, whether by `period` or by a filter on years, months or days.
+fn periods(query: &Query) -> Vec<till_retail::Period> {
+    let filters = query.all_filters().filter(|filter| filter.dimension.is_calendar());
+    query
+        .all_periods()
+        .chain(filters.flat_map(|filter| &filter.values).filter_map(|key| key.parse().ok()))
+        .collect()
+}
+
+/// Whether two periods hold the same days of the data.
+fn is_same_period(reader: &RuleReader, one: till_retail::Period, other: till_retail::Period) -> bool {
+    let (first, last) = (reader.dataset.first_day(), reader.dataset.last_day());
+    let clamp = |(from, to): (chrono::NaiveDate, chrono::NaiveDate)| {
+        if from > last || to < first { (from, to) } else { (from.max(first), to.min(last)) }
+    };
+    clamp(reader.calendar().days(one)) == clamp(reader.calendar().days(other))
+}

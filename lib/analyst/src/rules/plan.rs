@@ -1,0 +1,384 @@
+//! Turns the clauses of a question into steps, each read against what came before it.
+
+use till_retail::{Dimension, Filter};
+
+use super::clauses::{self, has_head};
+use super::follow_up::{self, Relation};
+use super::pointers::{Earlier, Pointers, Refers, Rows};
+use super::reading::{Link, Purpose, Step};
+use super::refusal::{Refusal, quote};
+use super::scan::{Ask, Item, Pointer, Scan, Scanner, Token, Topic};
+use super::slots::Slots;
+use super::{RuleReader, Turn, grammar, nested};
+
+const MAX_STEPS: usize = 12;
+
+type Outcome<T = ()> = Result<T, Refusal>;
+
+pub(super) struct Plan<'a> {
+    pub steps: Vec<Step>,
+    pub notes: Vec<String>,
+    reader: &'a RuleReader<'a>,
+    /// What the next clause can point at, oldest first.
+    earlier: Vec<Earlier>,
+    /// How many of those, at the end, answered the last request.
+    latest: usize,
+    /// Whether the question edits an earlier query, which has had its defaults.
+    is_edit: bool,
+}
+
+impl<'a> Plan<'a> {
+    pub fn read(reader: &'a RuleReader<'a>, scanner: &Scanner, question: &str, scan: &Scan) -> Outcome<Self> {
+        let parts = clauses::split(&scan.items);
+        let mut plan = Self::after(reader, reader.turns);
+        if let Some(first) = parts.requests.first() {
+            plan.resume_declined(scanner, first)?;
+        }
+        plan.add_background(&parts.background);
+        for (index, request) in parts.requests.iter().enumerate() {
+            if let Some(shared) =
+                parts.requests.get(index + 1).and_then(|next| with_shared_scope(request, next))
+            {
+                plan.add_request(shared, true)?;
+                plan.earlier.clear();
+                plan.notes.push("It is not clear whether the last part of the question narrows the first, so both are shown.".into());
+            }
+            plan.add_request(
+                request.clone(),
+                index > 0 || !parts.background.is_empty() && reader.turns.is_empty(),
+            )?;
+        }
+        plan.finish(&scan.items)?;
+        let is_ignored =
+            |span: &std::ops::Range<usize>| parts.ignored.iter().any(|ignored| ignored.contains(&span.start));
+        let mended = scan.mended.iter().filter(|(span, _)| !is_ignored(span));
+        plan.notes
+            .extend(mended.map(|(span, meant)| format!("Read {} as \"{meant}\".", quote(question, span))));
+        if !parts.ignored.is_empty() {
+            let ignored: Vec<String> = parts.ignored.iter().map(|span| quote(question, span)).collect();
+            plan.notes.push(format!("Ignored as background: {}.", ignored.join(", ")));
+        }
+        Ok(plan)
+    }
+
+    fn after(reader: &'a RuleReader<'a>, turns: &[Turn]) -> Self {
+        let results =
+            turns.iter().rfind(|turn| !turn.results.is_empty()).map_or(&[][..], |turn| &turn.results);
+        let earlier = |result: &super::TurnResult| Earlier {
+            slots: Slots::from(&Step::from(result.query.clone())),
+            rows: Rows::Known(Box::new(result.clone())),
+        };
+        let earlier: Vec<Earlier> = results.iter().map(earlier).collect();
+        Self { steps: Vec::new(), notes: Vec::new(), reader, latest: earlier.len(), earlier, is_edit: false }
+    }
+
+    /// "Use revenue then" after a declined question on profit supplies the word that was at fault.
+    fn resume_declined(&mut self, scanner: &Scanner, request: &[Item]) -> Outcome {
+        let Some(turn) = self.reader.turns.last().filter(|turn| turn.declined) else { return Ok(()) };
+        if follow_up::relation(request, Refers::Nothing, false) != Relation::Edit
+            || Refusal::foreign(request).is_some()
+        {
+            return Ok(());
+        }
+        let items = scanner.scan(&turn.question).map(|scan| scan.items).unwrap_or_default();
+        let mut declined = clauses::split(&items).requests.pop().unwrap_or_default();
+        let was_edit = !self.earlier.is_empty()
+            && follow_up::relation(&declined, Refers::Nothing, false) == Relation::Edit;
+        let names = |is_it: fn(&Token) -> bool| request.iter().any(|item| is_it(&item.token));
+        let is_supplied = |at: usize| match &declined[at].token {
+            Token::Absent(Topic::Measure) => names(Token::is_head),
+            Token::Unknown | Token::Absent(Topic::Attribute)
+                if at > 0 && declined[at - 1].is("by|per|which") =>
+            {
+                names(|token| token.is_head())
+            }
+            Token::Unknown | Token::NoSuch(_) | Token::Pointer(_) => {
+                names(|token| matches!(token, Token::Value(_)))
+            }
+            _ => false,
+        };
+        let faults: Vec<usize> = (0..declined.len()).filter(|&at| is_supplied(at)).collect();
+        if let [fault] = faults[..] {
+            declined[fault].token = Token::Filler;
+        }
+        match grammar::parse(&declined, self.reader.dataset, None) {
+            Ok(slots) if !was_edit => {
+                (self.earlier, self.latest) = (vec![Earlier { slots, rows: Rows::None }], 1)
+            }
+            _ if was_edit => {}
+            _ => {
+                return Err(Refusal::unclear(
+                    "The last question was not answered, so please ask this one in full.",
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// A country or year named in the background may be what the request is about.
+    fn add_background(&mut self, background: &[Item]) {
+        let is_telling = |item: &&Item| match &item.token {
+            Token::Value(filter) => {
+                filter.dimension != Dimension::Weekday
+                    && filter.dimension != Dimension::Hour
+                    && (filter.op == till_retail::FilterOp::Is || item.text.contains(' '))
+            }
+            Token::Period(dates) => dates.has_year && !dates.is_relative,
+            _ => false,
+        };
+        let terms: Vec<Item> = background.iter().filter(is_telling).cloned().collect();
+        if let Some(slots) = grammar::parse(&terms, self.reader.dataset, None).ok().filter(Slots::has_scope) {
+            (self.earlier, self.latest) = (vec![Earlier { slots, rows: Rows::None }], 0);
+        }
+    }
+
+    fn add_request(&mut self, mut items: Vec<Item>, is_same_question: bool) -> Outcome {
+        if let Some(refusal) = Refusal::foreign(&items) {
+            return Err(refusal);
+        }
+        if items.iter().any(|item| item.token == Token::Fresh) {
+            self.earlier.clear();
+        }
+        self.point_at_ranking(&mut items);
+        let refers =
+            Pointers { earlier: &self.earlier, calendar: self.reader.calendar() }.resolve(&mut items)?;
+        let first_step = self.steps.len();
+        let readings = match (nested::find(&items), self.earlier.last().cloned()) {
+            (Some(range), _) => vec![self.with_nested(items, range)?],
+            (None, Some(earlier)) => self.following(&earlier.slots, &items, refers, is_same_question)?,
+            (None, None)
+                if !has_head(&items)
+                    && items.iter().any(|item| {
+                        item.token == Token::Continue || item.span.start == 0 && item.is("and")
+                    }) =>
+            {
+                return Err(Refusal::unclear(
+                    "There is no earlier question to build on. Which figure would you like?",
+                ));
+            }
+            (None, None) => vec![self.parse(&items, None)?],
+        };
+        let own_steps = self.steps.len();
+        for slots in readings {
+            self.notes.extend(slots.add_steps(&mut self.steps)?);
+        }
+        let added = (first_step..self.steps.len())
+            .map(|step| Earlier { slots: Slots::from(&self.steps[step]), rows: Rows::Step(step) });
+        self.earlier.extend(added.collect::<Vec<_>>());
+        self.latest = self.steps.len() - own_steps;
+        Ok(())
+    }
+
+    fn parse(&self, items: &[Item], earlier: Option<&Slots>) -> Outcome<Slots> {
+        grammar::parse(items, self.reader.dataset, earlier)
+    }
+
+    /// After a ranking, "and how many were sold?" is about its rows.
+    fn point_at_ranking(&self, items: &mut Vec<Item>) {
+        let is_ranking = self.earlier.last().is_some_and(|earlier| earlier.slots.rank.is_some());
+        let is_bare = |item: &Item| {
+            let token = &item.token;
+            !(token.is_term()
+                || token.is_rank()
+                || item.is("we|our|us|total")
+                || matches!(
+                    token,
+                    Token::Pointer(_)
+                        | Token::By
+                        | Token::Every(_)
+                        | Token::Everything
+                        | Token::Together
+                        | Token::Continue
+                ))
+        };
+        let asks = items.iter().find(|item| matches!(item.token, Token::Ask(Ask::HowMany | Ask::HowMuch)));
+        if let Some(ask) = asks.filter(|_| is_ranking && items.iter().all(is_bare)) {
+            items.push(Item {
+                token: Token::Pointer(Pointer::They),
+                text: "those".into(),
+                span: ask.span.clone(),
+            });
+        }
+    }
+
+    /// The ways to read a clause that follows another: one, or two where its scope is in doubt.
+    fn following(
+        &mut self,
+        earlier: &Slots,
+        items: &[Item],
+        refers: Refers,
+        is_same_question: bool,
+    ) -> Outcome<Vec<Slots>> {
+        let relation = match follow_up::relation(items, refers, is_same_question) {
+            // Background can narrow a request, but there is nothing in it to edit.
+            _ if self.latest == 0 && self.steps.is_empty() => {
+                if refers == Refers::Result {
+                    Relation::Carry
+                } else {
+                    Relation::Either
+                }
+            }
+            relation => relation,
+        };
+        if relation == Relation::Edit {
+            self.is_edit = !is_same_question;
+            return self.edits(items);
+        }
+        let mut alone = match self.parse(items, None) {
+            Err(Refusal::Unclear(_)) if relation != Relation::Fresh => {
+                let mut slots = self.parse(items, Some(earlier))?;
+                slots.query.period = slots
+                    .query
+                    .period
+                    .filter(|_| slots.query.compare.is_empty() || slots.query.period != earlier.query.period);
+                slots
+            }
+            other => other?,
+        };
+        if relation != Relation::Fresh {
+            follow_up::inherit_metric(earlier, &mut alone, refers);
+        }
+        let mut base = earlier.clone();
+        base.query
+            .filters
+            .retain(|filter| !self.reader.preferences.iter().any(|preference| preference.has(filter)));
+        let carried = follow_up::carry(&base, &alone, items);
+        Ok(match relation {
+            _ if carried == alone => vec![alone],
+            Relation::Carry => vec![carried],
+            Relation::Either => {
+                self.notes.push("It is not clear whether the selection named before still applies, so this is shown with and without it.".into());
+                vec![carried, alone]
+            }
+            Relation::Edit | Relation::Fresh => {
+                self.notes.extend(
+                    (!is_same_question)
+                        .then(|| "Read as a new question: the earlier selection does not apply.".into()),
+                );
+                vec![alone]
+            }
+        })
+    }
+
+    /// Edits each query of the last answer. They must be views of one selection, or come to the same.
+    fn edits(&self, items: &[Item]) -> Outcome<Vec<Slots>> {
+        let latest = &self.earlier[self.earlier.len().saturating_sub(self.latest.max(1))..];
+        let mut edited: Vec<Slots> = Vec::new();
+        let mut outcomes = 0;
+        for earlier in latest {
+            let new = self.parse(items, Some(&earlier.slots))?;
+            let results = follow_up::edit(&earlier.slots, &new, items, self.reader.calendar())?;
+            outcomes += usize::from(!edited.ends_with(&results));
+            edited.extend(results);
+        }
+        let scope = |earlier: &Earlier| (earlier.slots.query.period, earlier.slots.query.filters.clone());
+        if outcomes > 1 && latest.iter().any(|earlier| scope(earlier) != scope(&latest[0])) {
+            return Err(Refusal::unclear(
+                "The last answer had several parts. Which should change? Please ask it in full.",
+            ));
+        }
+        Ok(edited)
+    }
+
+    /// Answers the ranking inside a clause first. Where only one of the two names a period, it is about both.
+    fn with_nested(&mut self, mut items: Vec<Item>, range: std::ops::Range<usize>) -> Outcome<Slots> {
+        let has = |items: &[Item], token: Token| items.iter().any(|item| item.token == token);
+        let is_all_time = |items: &[Item]| has(items, Token::AllTime) || has(items, Token::Everything);
+        let mut inner = self.parse(&items[range.clone()], None)?;
+        let is_timeless = is_all_time(&items[range.clone()]);
+        let (Some(dimension), Some(rank)) = (inner.subject.clone(), &inner.rank) else {
+            return Err(Refusal::Word(items[range.start].clone()));
+        };
+        let is_single = rank.only_last || rank.count.map_or(rank.is_singular, |count| count == 1);
+        let link = Link {
+            step: 0,
+            dimension: dimension.clone(),
+            row: is_single.then_some(0),
+            purpose: Purpose::Keep,
+        };
+        let span = items[range.start].span.start..items[range.end - 1].span.end;
+        items.splice(range, [Item { token: Token::Rows(link), text: "ranking".into(), span }]);
+        let mut outer = self.parse(&items, None)?;
+
+        let is_share = outer.links.iter().any(|link| link.purpose == Purpose::Share);
+        if inner.query.all_periods().next().is_none() && !is_timeless {
+            inner.query.period = outer.query.period;
+        }
+        if outer.query.all_periods().next().is_none()
+            && !is_all_time(&items)
+            && (is_share || !dimension.is_calendar())
+        {
+            outer.query.period = inner.query.period;
+        }
+        let is_new =
+            |own: &[Filter], filter: &Filter| !own.iter().any(|own| own.dimension == filter.dimension);
+        if is_share {
+            inner.query.filters.extend(
+                outer
+                    .query
+                    .filters
+                    .iter()
+                    .filter(|filter| is_new(&inner.query.filters, filter))
+                    .cloned()
+                    .collect::<Vec<_>>(),
+            );
+            inner.fallback.extend(
+                outer
+                    .query
+                    .metrics
+                    .first()
+                    .filter(|metric| inner.fallback.is_empty() && **metric == till_retail::Metric::Returns),
+            );
+        }
+        let kept = inner.query.filters.iter().filter(|filter| {
+            is_new(&outer.query.filters, filter) && (is_share || filter.dimension != dimension)
+        });
+        outer.query.filters.extend(kept.cloned().collect::<Vec<_>>());
+        if outer.rank.is_some() && outer.also_each.is_some() && has(&items, Token::Each) {
+            outer.also_each.take().into_iter().for_each(|each| outer.show_each(each));
+        }
+        self.notes.extend(inner.add_steps(&mut self.steps)?);
+        outer
+            .links
+            .iter_mut()
+            .filter(|link| link.dimension == dimension)
+            .for_each(|link| link.step = self.steps.len() - 1);
+        Ok(outer)
+    }
+
+    /// Applies remembered defaults, and has the data set check each query.
+    fn finish(&mut self, items: &[Item]) -> Outcome {
+        if self.steps.len() > MAX_STEPS {
+            return Err(Refusal::cannot(format!(
+                "The question needs more than {MAX_STEPS} queries. Please ask it in parts."
+            )));
+        }
+        for step in &mut self.steps {
+            for preference in self.reader.preferences {
+                if !self.is_edit || preference.is_applied(&step.query) {
+                    self.notes.extend(preference.apply(items, &mut step.query));
+                }
+            }
+            self.reader.dataset.resolve(&step.query)?;
+        }
+        let mut seen = std::collections::HashSet::new();
+        self.notes.retain(|note| seen.insert(note.clone()));
+        Ok(())
+    }
+}
+
+/// In "the top products and the top customers in 2011", the year may be about both.
+fn with_shared_scope(request: &[Item], next: &[Item]) -> Option<Vec<Item>> {
+    let has_scope = request.iter().any(|item| {
+        item.token.is_term() || matches!(item.token, Token::AllTime | Token::Everything | Token::Pointer(_))
+    });
+    let points_back =
+        next.iter().any(|item| matches!(item.token, Token::Pointer(_) | Token::Continue | Token::Versus));
+    let is_one_phrase =
+        !request.last()?.is(",") && next.first()?.span.start <= request.last()?.span.end + " and ".len();
+    let first = next.iter().position(|item| item.token.is_term() || item.token == Token::Exclude)?;
+    let is_trailing = next[first..]
+        .iter()
+        .all(|item| item.token.is_term() || matches!(item.token, Token::Filler | Token::Exclude));
+    (!has_scope && !points_back && is_one_phrase && is_trailing).then(|| [request, &next[first..]].concat())
+}

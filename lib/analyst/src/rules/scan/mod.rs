@@ -1,0 +1,245 @@
+//! From text to tokens: the vocabulary, the calendar and the data's own values give each word a meaning.
+
+mod dates;
+mod goods;
+mod lexicon;
+mod merge;
+mod times;
+mod token;
+mod values;
+mod vocabulary;
+mod words;
+
+use std::ops::Range;
+
+use till_retail::{Dataset, Dimension};
+
+use self::dates::DateReader;
+use self::goods::Goods;
+use self::lexicon::{LEXICON, is_typo, length};
+pub(super) use self::token::{Ask, Count, Dates, Direction, Measure, Pointer, Token, Topic, Verb};
+use self::values::Names;
+use self::words::Word;
+use super::calendar::Calendar;
+
+/// Longer text is not scanned, which bounds the work that any question can cause.
+pub(super) const MAX_WORDS: usize = 250;
+
+/// What an answer is wanted for, at the end of "for the Monday meeting".
+const OCCASIONS: &str = "meeting|board|pack|deck|slide|slides|presentation|report|review|boss|manager|accountant|\
+                         accountants|auditor|auditors|ceo|cfo|director|directors|investors|team|dashboard|\
+                         spreadsheet|notes|records|update|catchup|standup|briefing|pitch|newsletter|call";
+
+/// A token and the words that it stands for.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Item {
+    pub token: Token,
+    /// Its words in lower case, with typos mended.
+    pub text: String,
+    /// Its bytes in the question.
+    pub span: Range<usize>,
+}
+
+impl Item {
+    /// Whether it is one of the words in `a|b|c`.
+    pub fn is(&self, words: &str) -> bool {
+        words.split('|').any(|word| word == self.text)
+    }
+}
+
+/// A text's tokens, and the typos that were mended on the way.
+#[derive(Debug, Default)]
+pub(super) struct Scan {
+    pub items: Vec<Item>,
+    /// Where each mended word is, and what it was read as.
+    pub mended: Vec<(Range<usize>, String)>,
+}
+
+/// How many words a phrase covers, and what it means.
+type Match = (usize, Vec<Token>);
+
+pub(super) struct Scanner<'a> {
+    dataset: &'a Dataset,
+    names: Names,
+    goods: Goods<'a>,
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(dataset: &'a Dataset) -> Self {
+        Self { dataset, names: Names::new(dataset), goods: Goods::new(dataset) }
+    }
+
+    /// `None` if the text has more than [`MAX_WORDS`].
+    pub fn scan(&self, text: &str) -> Option<Scan> {
+        let mut words = words::split(text);
+        if words.len() > MAX_WORDS {
+            return None;
+        }
+        let mut items = self.items(text, &words);
+        let mended = self.mend(&mut words, &items);
+        if !mended.is_empty() {
+            items = self.items(text, &words);
+        }
+        Some(Scan { items: merge::neighbours(items, self.dataset), mended })
+    }
+
+    fn items(&self, text: &str, words: &[Word]) -> Vec<Item> {
+        let mut items: Vec<Item> = Vec::new();
+        let mut at = 0;
+        while at < words.len() {
+            let (length, tokens) = self.next(text, words, at, items.last());
+            let covered = &words[at..words.len().min(at + length.max(1))];
+            let span = covered[0].span.start..covered[covered.len() - 1].span.end;
+            let text = covered.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+            items.extend(tokens.into_iter().map(|token| Item {
+                token,
+                text: text.clone(),
+                span: span.clone(),
+            }));
+            at += covered.len();
+        }
+        items
+    }
+
+    /// The longest reading of the words at one position; of equals, the one tried first.
+    fn next(&self, text: &str, words: &[Word], at: usize, before: Option<&Item>) -> Match {
+        let rest = &words[at..];
+        let certain = values::labelled_id(self.dataset, text, rest)
+            .or_else(|| self.goods.by_name_phrase(rest))
+            .or_else(|| self.purpose(text, words, at));
+        if let Some(found) = certain {
+            return found;
+        }
+        let wants_number = before.is_some_and(|item| match item.token {
+            Token::Currency(_) => item.text.chars().count() == 1,
+            Token::Bound(_) => !self.is_year_of_data(rest),
+            _ => item.is("top|bottom"),
+        }) || length("pounds|dollars|euros|units|+", &rest[1..]).is_some()
+            && !self.is_year_of_data(&rest[..1]);
+        let period = self.dates(words).read(at).filter(|_| !wants_number);
+        let phrase = LEXICON.longest(rest).map(|(length, tokens)| (length, tokens.to_vec()));
+        let candidates = [
+            (rest[0].text == ".").then(|| (1, vec![Token::Stop])),
+            times::read(rest),
+            period.map(|(dates, end)| (end - at, vec![Token::Period(dates)])),
+            self.names.longest(text, words, at),
+            noun_or_verb(rest, before),
+            phrase,
+            values::bare_id(self.dataset, text, rest).filter(|_| !wants_number),
+            number(rest),
+        ];
+        let known = candidates.into_iter().flatten().rev().max_by_key(|found| found.0);
+        let is_known = |at: usize| {
+            LEXICON.longest(&words[at..]).is_some()
+                || self.dates(words).read(at).is_some()
+                || number(&words[at..]).is_some()
+                || times::read(&words[at..]).is_some()
+                || self.names.longest(text, words, at).is_some()
+        };
+        let goods = self.goods.longest(text, words, at, is_known);
+        [goods, known].into_iter().flatten().max_by_key(|found| found.0).unwrap_or((1, vec![Token::Unknown]))
+    }
+
+    fn dates<'w>(&self, words: &'w [Word]) -> DateReader<'w> {
+        let calendar = Calendar { today: self.dataset.last_day() };
+        DateReader { words, calendar, order: self.dataset.info().settings.date_order }
+    }
+
+    /// Tells "over 2010" from "over 2000" and "over 2010 units".
+    fn is_year_of_data(&self, words: &[Word]) -> bool {
+        let calendar = Calendar { today: self.dataset.last_day() };
+        let data = till_retail::Period::between(Some(self.dataset.first_day()), Some(calendar.today));
+        let is_amount = length("pounds|dollars|euros|units|items|orders", &words[1..]).is_some();
+        self.dates(words).read(0).is_some_and(|(dates, _)| calendar.overlap(dates.period, data)) && !is_amount
+    }
+
+    /// "For the board pack": what the answer is for, unless that names a country, a year or the like.
+    fn purpose(&self, text: &str, words: &[Word], at: usize) -> Option<Match> {
+        let start = at
+            + length(
+                "for the|my|our|a|an|this|next|tomorrow|today|monday|tuesday|friday? 's?",
+                &words[at..],
+            )?;
+        let is_occasion = |at: usize| words.get(at..).is_some_and(|rest| length(OCCASIONS, rest).is_some());
+        let is_modifier = |at: &usize| {
+            let is_small_word = words[*at].text.len() < 4 && words[*at].text != "'s";
+            let is_period = self.dates(words).read(*at).is_some();
+            is_occasion(*at) || !is_small_word && !is_period && self.names.longest(text, words, *at).is_none()
+        };
+        let last = (start..words.len().min(start + 4))
+            .take_while(is_modifier)
+            .filter(|&at| is_occasion(at))
+            .last()?;
+        let names_goods = last > start && self.goods.has_phrase(&words[start..=last]);
+        (!names_goods).then(|| (last + 1 - at, vec![Token::Aside]))
+    }
+
+    /// Replaces each unknown word that is a slip for exactly one known word.
+    fn mend(&self, words: &mut [Word], items: &[Item]) -> Vec<(Range<usize>, String)> {
+        let mut mended = Vec::new();
+        for (index, item) in items.iter().enumerate().filter(|(_, item)| item.token == Token::Unknown) {
+            let typed = item.text.as_str();
+            if typed.contains(|letter: char| !letter.is_alphabetic()) || self.goods.has_word(typed) {
+                continue;
+            }
+            let beside_goods = [index.wrapping_sub(1), index + 1]
+                .iter()
+                .any(|&other| items.get(other).is_some_and(|other| goods::is_goods(&other.token)));
+            let fixed = LEXICON.words().chain(dates::month_names()).chain(times::weekday_names());
+            let grammar = || only_match(typed, fixed.map(|word| -> &str { word }).chain(self.names.words()));
+            let product = || self.goods.mend(typed).filter(|_| beside_goods || typed.len() >= 6);
+            let meant = if beside_goods { product().or_else(grammar) } else { grammar().or_else(product) };
+            if let Some((meant, word)) = meant.zip(words.iter_mut().find(|word| word.span == item.span)) {
+                word.text.clone_from(&meant);
+                mended.push((item.span.clone(), meant));
+            }
+        }
+        mended
+    }
+}
+
+/// The one word that was meant. A word and its plural count as one, and the typed ending decides.
+fn only_match<'w>(typed: &str, words: impl Iterator<Item = &'w str>) -> Option<String> {
+    let mut close: Vec<&str> = words.filter(|word| is_typo(typed, word)).collect();
+    close.sort_by_key(|word| word.ends_with('s') != typed.ends_with('s'));
+    let first = close.first()?;
+    close
+        .iter()
+        .all(|word| word.trim_end_matches('s') == first.trim_end_matches('s'))
+        .then(|| (*first).to_owned())
+}
+
+/// "Order", "purchase" and "spend" are verbs after their subject, and otherwise nouns.
+fn noun_or_verb(words: &[Word], before: Option<&Item>) -> Option<Match> {
+    let order = Token::Noun(Dimension::Order, Count::One);
+    let (noun, verb) = match words[0].text.as_str() {
+        "order" => (order, Verb::Order),
+        "purchase" => (order, Verb::Buy),
+        "spend" => (Token::Metric(till_retail::Metric::Revenue), Verb::Earn),
+        _ => return None,
+    };
+    let after_subject = before.is_some_and(|item| match item.token {
+        Token::Noun(..) | Token::Value(_) | Token::Not | Token::Never | Token::Period(_) => true,
+        _ => item.is("they|we|it|he|she|one|to|did|do|does|also|only|ever|usually|typically|still|who|that"),
+    });
+    let is_modifier = length("value|values|size|total", &words[1..]).is_some();
+    Some((1, vec![if after_subject && !is_modifier { Token::Verb(verb) } else { noun }]))
+}
+
+/// "10,000", "twenty five", "1.5 million", "a hundred", "third".
+fn number(words: &[Word]) -> Option<Match> {
+    let word = |at: usize| words.get(at).map_or("", |word| word.text.as_str());
+    if let Some(nth) = words::ordinal(word(0)) {
+        return Some((1, vec![Token::Ordinal(nth)]));
+    }
+    let is_one = word(0) == "a" && words::scale(word(1)).is_some();
+    let (mut value, mut length) = (if is_one { 1.0 } else { words::number(word(0))? }, 1);
+    let ones = words::number(word(1)).filter(|ones| *ones < 10.0 && word(0).ends_with("ty"));
+    if let Some(ones) = ones {
+        (value, length) = (value + ones, 2);
+    }
+    if let Some(scale) = words::scale(word(length)) {
+        (value, length) = (value * scale, length + 1);
+    }
+    Some((length, vec![Token::Number(value, Measure::Plain)]))
+}

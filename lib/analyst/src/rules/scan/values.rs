@@ -1,0 +1,149 @@
+//! Words that come from the data: countries, imported columns and their values, and ids.
+
+use std::collections::HashMap;
+
+use till_retail::{Dataset, Dimension, Filter, Lookup};
+
+use super::Match;
+use super::lexicon::{LEXICON, length};
+use super::token::{Count, Token};
+use super::words::{self, Word};
+
+/// The most words in a name.
+const LONGEST: usize = 8;
+
+const ADJECTIVES: &str = "american:USA australian:Australia aussie:Australia austrian:Austria belgian:Belgium \
+    brazilian:Brazil british:UK brits:UK canadian:Canada chinese:China cypriot:Cyprus czech:Czechia danish:Denmark \
+    danes:Denmark dutch:Netherlands finnish:Finland french:France german:Germany greek:Greece icelandic:Iceland \
+    indian:India irish:Ireland israeli:Israel italian:Italy japanese:Japan korean:Korea lithuanian:Lithuania \
+    maltese:Malta mexican:Mexico norwegian:Norway polish:Poland portuguese:Portugal russian:Russia saudi:SA \
+    spanish:Spain swedish:Sweden swedes:Sweden swiss:Switzerland thai:Thailand turkish:Turkey gb:UK";
+
+/// Phrases that name a country, an imported column or one of its values.
+pub(super) struct Names(HashMap<String, Token>);
+
+impl Names {
+    pub fn new(dataset: &Dataset) -> Self {
+        let mut names = Self(HashMap::new());
+        for (name, meaning) in dataset.country_names() {
+            names.add_country(&name, meaning);
+        }
+        for (adjective, country) in ADJECTIVES.split(' ').filter_map(|pair| pair.split_once(':')) {
+            let meaning = dataset.lookup(&Dimension::Country, country);
+            names.add_country(&format!("{adjective}s"), meaning.clone());
+            names.add_country(adjective, meaning);
+        }
+        for name in ["the us", "the states", "u s", "u s a"] {
+            names.add_country(name, dataset.lookup(&Dimension::Country, "USA"));
+        }
+        names.add_country("u k", dataset.lookup(&Dimension::Country, "UK"));
+        for column in dataset.info().columns.iter().cloned().map(Dimension::Column) {
+            for value in dataset.values(&column) {
+                names.add(&value, Token::Value(Filter::is(column.clone(), [&value])));
+            }
+            for prefix in ["", "product "] {
+                names.add(&format!("{prefix}{}", column.plural()), Token::Noun(column.clone(), Count::Many));
+                names.add(&format!("{prefix}{}", column.label()), Token::Noun(column.clone(), Count::One));
+            }
+        }
+        names
+    }
+
+    fn add_country(&mut self, name: &str, meaning: Lookup) {
+        if let Lookup::Found(key) | Lookup::Absent(key) = meaning {
+            self.add(name, Token::Value(Filter::is(Dimension::Country, [key])));
+        }
+    }
+
+    /// A value that two columns share is unknown by itself, as nothing says which is meant.
+    fn add(&mut self, name: &str, token: Token) {
+        let entry = self.0.entry(phrase(&words::split(name))).or_insert_with(|| token.clone());
+        *entry = match (&*entry, &token) {
+            (Token::Value(old), Token::Value(new)) if old.dimension == new.dimension => return,
+            (Token::Value(old), Token::Value(_)) if old.dimension != Dimension::Country => Token::Unknown,
+            _ => token,
+        };
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().flat_map(|name| name.split(' '))
+    }
+
+    pub fn longest(&self, text: &str, words: &[Word], at: usize) -> Option<Match> {
+        let rest = &words[at..];
+        let is_capitals = |word: &Word| !text[word.span.clone()].contains(char::is_lowercase);
+        let stands_out = is_capitals(&rest[0]) && text.contains(char::is_lowercase);
+        if rest[0].text == "us" && stands_out {
+            return Some((1, vec![self.0.get("the us")?.clone()]));
+        }
+        let found = |length| Some((length, self.0.get(&phrase(&rest[..length]))?));
+        let (length, token) = (1..=rest.len().min(LONGEST)).rev().find_map(found)?;
+        // A value such as "A", "No" or "2" would capture ordinary words.
+        let is_ordinary = length == 1
+            && matches!(token, Token::Value(_) | Token::Unknown)
+            && (rest[0].text.len() < 4 && LEXICON.longest(&rest[..1]).is_some()
+                || words::number(&rest[0].text).is_some());
+        let follows_noun = || {
+            let before = (1..=at.min(3)).filter_map(|length| self.0.get(&phrase(&words[at - length..at])));
+            before
+                .filter_map(Token::dimension)
+                .any(|noun| matches!(token, Token::Value(value) if value.dimension == noun))
+        };
+        (!is_ordinary || follows_noun()).then(|| (length, vec![token.clone()]))
+    }
+}
+
+fn phrase(words: &[Word]) -> String {
+    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+}
+
+/// The text up to the next space, less its punctuation, and how many words that is: `AB-12` is two.
+fn chunk<'t>(text: &'t str, words: &[Word]) -> Option<(&'t str, usize)> {
+    let start = words.first()?.span.start;
+    let chunk = text[start..].split_whitespace().next()?;
+    let chunk = chunk.trim_end_matches(|letter: char| !letter.is_alphanumeric());
+    let chunk = ["'s", "’s"].iter().find_map(|owner| chunk.strip_suffix(owner)).unwrap_or(chunk);
+    let length = words.iter().take_while(|word| word.span.end <= start + chunk.len()).count();
+    (length > 0).then_some((chunk, length))
+}
+
+fn key(dataset: &Dataset, dimension: &Dimension, id: &str) -> Option<Token> {
+    let spellings = [id.to_owned(), id.to_uppercase(), format!("#{id}")];
+    let id = spellings.iter().find(|id| dataset.has_value(dimension, id))?;
+    match dataset.lookup(dimension, id) {
+        Lookup::Found(key) => Some(Token::Value(Filter::is(dimension.clone(), [key]))),
+        _ => None,
+    }
+}
+
+/// "Customer 14911", "stock code LAMP", "invoice no. 536365".
+pub(super) fn labelled_id(dataset: &Dataset, text: &str, words: &[Word]) -> Option<Match> {
+    let labels = [
+        (Dimension::Customer, "customer|client|account|buyer|cust id|number|no|ref?"),
+        (Dimension::Product, "product|item|sku|stock|stockcode|code code|id|number|no?"),
+        (Dimension::Order, "order|invoice|transaction id|number|no|ref?"),
+    ];
+    let labelled = |(dimension, label): (Dimension, &str)| Some((dimension, length(label, words)?));
+    let (dimension, start) = labels.into_iter().find_map(labelled)?;
+    let (id, length) = chunk(text, &words[start..])?;
+    let has_digit = id.contains(|letter: char| letter.is_ascii_digit());
+    let is_word = !has_digit && length == 1 && LEXICON.longest(&words[start..]).is_some();
+    if let Some(token) = key(dataset, &dimension, id).filter(|_| !is_word) {
+        return Some((start + length, vec![token]));
+    }
+    // "Top customer 2011" and "did they order 500 units" name no id.
+    let is_id = has_digit && id.len() > 4 && length == 1 && id.chars().all(char::is_alphanumeric);
+    is_id.then(|| (start + length, vec![Token::NoSuch(dimension)]))
+}
+
+/// An id with no word before it to say what it is. It must be long, and of one dimension only.
+pub(super) fn bare_id(dataset: &Dataset, text: &str, words: &[Word]) -> Option<Match> {
+    let (id, length) = chunk(text, words)?;
+    if id.len() < 4 || !id.contains(|letter: char| letter.is_ascii_digit() || letter == '@') {
+        return None;
+    }
+    let dimensions = [Dimension::Product, Dimension::Customer, Dimension::Order];
+    let mut keys = dimensions.iter().filter_map(|dimension| key(dataset, dimension, id));
+    let token = keys.next()?;
+    Some((length, vec![if keys.next().is_none() { token } else { Token::Unknown }]))
+}
