@@ -135,8 +135,8 @@ function heat(spec, theme) {
   const rows = spec.series.map(({ name }) => name);
   const data = spec.series.flatMap(({ name, values }) => values.map((value, index) => ({ x: spec.labels[index], y: name, value }))).filter(({ value }) => value !== null);
   const most = data.reduce((most, { value }) => Math.max(most, Math.abs(value)), 0) || 1;
-  // The square root keeps small values apart when one column, such as a cohort's first month, is far above the rest.
-  const shade = (value) => fade(theme.series(value < 0 ? 3 : 0), 0.05 + 0.95 * Math.sqrt(Math.abs(value) / most));
+  // The curve keeps small values apart when one column, such as a cohort's first month, is far above the rest.
+  const shade = (value) => fade(theme.series(value < 0 ? 3 : 0), 0.04 + 0.96 * (Math.abs(value) / most) ** 0.75);
   const dataset = {
     data,
     backgroundColor: ({ raw }) => shade(raw?.value ?? 0),
@@ -165,6 +165,6 @@ const HEIGHTS = {
     const together = Math.max(...labels.map((_, index) => series.filter(({ values }) => values[index] !== null).length));
     return 64 + (series.length > 1 ? 28 : 0) + labels.length * (14 + 12 * together);
   },
-  heat: ({ series }) => 100 + Math.min(series.length * 22, 440),
+  heat: ({ series }) => 100 + Math.min(series.length * 24, 360),
   scatter: () => 340,
 };

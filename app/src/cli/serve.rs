@@ -37,7 +37,7 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let token = args.token.as_deref().filter(|token| !token.is_empty());
     let access = Access::new(args.host, token, &args.allow_host)?;
-    let state = AppState::new(context.clone(), setup(&args, context)?);
+    let state = AppState::new(context.clone(), setup(&args, context).await?);
     let address = SocketAddr::new(args.host, args.port);
     let listener = TcpListener::bind(address).await.with_context(|| {
         format!("Cannot listen on {address}. If Till is not there already, choose another --port or --host")
@@ -50,8 +50,10 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn setup(args: &Args, context: &Context) -> anyhow::Result<Setup> {
-    let settings = args.agents.settings(context)?;
+async fn setup(args: &Args, context: &Context) -> anyhow::Result<Setup> {
+    let mut settings = args.agents.settings(context)?;
+    // Whatever --model says, since the sidebar may choose a model later.
+    settings.attached_tools = args.agents.attach.tools(context).await?;
     let preferences = Preferences::of(args.agents.models.model.to_string(), &settings);
     Ok(Setup { settings, providers: context.providers()?, preferences, max_runs: args.max_runs })
 }

@@ -32,6 +32,7 @@ pub(super) const LINKED: &[Asset] =
 
 /// Styles and scripts load these.
 const LOADED: &[Asset] = assets![
+    "chevron.svg",
     "favicon.svg",
     "js/charts.js",
     "js/page.js",

@@ -15,6 +15,7 @@ use till_agent::StoreError;
 use till_agent::memory::MemoryError;
 use till_agent::providers::SetupError;
 use till_analyst::AnalystError;
+use till_analyst::evals::EvalError;
 use till_retail::QueryError;
 
 use super::{html, shell};
@@ -84,6 +85,9 @@ fn client_fault(error: &(dyn Error + 'static)) -> Option<StatusCode> {
             StillRunning(_) | AlreadyFinished(_) | AlreadyDecided(_) => Some(StatusCode::CONFLICT),
             _ => None,
         };
+    }
+    if let Some(EvalError::Unknown { .. }) = error.downcast_ref() {
+        return Some(StatusCode::NOT_FOUND);
     }
     let is_bad_input = error.is::<QueryError>()
         || error.is::<SetupError>()

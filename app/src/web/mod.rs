@@ -2,7 +2,6 @@
 //!
 //! Each section of the navigation is a folder with its `routes()` and `ASSETS`. Pages arrive whole;
 //! after that a small script applies the patches of [`live`].
-#![allow(dead_code, unused_imports, reason = "the pages that use these parts are still to come")]
 
 mod access;
 mod api;

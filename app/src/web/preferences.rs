@@ -6,7 +6,6 @@ use std::str::FromStr;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
-use serde_json::json;
 use till_agent::providers::{ModelSpec, Provider, Tier};
 use till_analyst::{Models, Settings};
 use url::form_urlencoded;
@@ -53,7 +52,7 @@ impl Preferences {
             model,
             row_limit: settings.limits.row_limit,
             revisions: settings.limits.revisions,
-            budget_usd: json!(settings.limits.budget)["cost_usd"].as_f64().unwrap_or(*BUDGETS.end()),
+            budget_usd: settings.limits.budget.max_cost_usd().unwrap_or(*BUDGETS.end()),
             retrieval: settings.stages.retriever,
             judge: settings.stages.judge,
         }

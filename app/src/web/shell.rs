@@ -76,7 +76,6 @@ impl Theme {
 pub struct Shell {
     theme: Theme,
     sidebar: Sidebar,
-    home: String,
 }
 
 impl FromRequestParts<AppState> for Shell {
@@ -86,7 +85,6 @@ impl FromRequestParts<AppState> for Shell {
         Ok(Self {
             theme: Theme::of(&parts.headers),
             sidebar: Sidebar::from_request_parts(parts, state).await?,
-            home: state.context().home.display().to_string(),
         })
     }
 }
@@ -115,7 +113,7 @@ impl Shell {
                 <nav aria-label="Main">{links}</nav>
                 <hr />
                 {self.sidebar.controls()}
-                <footer>{self.theme.buttons()}<p>"Files in "{self.home.as_str()}</p></footer>
+                <footer>{self.theme.buttons()}</footer>
             </aside>
         }
     }

@@ -105,7 +105,7 @@ impl Sidebar {
         let (rows, tries) = (*ROW_LIMITS.end() as f64, f64::from(*REVISIONS.end()));
         html! {
             <form class="stack tight" method="post" action="/settings" data-patch="" data-autosend="">
-                <Number name="row_limit" label="Ask above, rows" value=row_limit as f64 max=rows step="1"
+                <Number name="row_limit" label="Gate's row limit" value=row_limit as f64 max=rows step="1"
                     about="The gate asks you before it runs a query with more rows" />
                 <Number name="revisions" label="Revisions" value=revisions.into() max=tries step="1"
                     about="How often a rejected query or draft may be sent back" />

@@ -1,6 +1,11 @@
 //! Starts the built `till serve` and uses it over HTTP, and through a browser.
 
 mod access;
+mod api;
+mod chromium;
+mod load;
+mod pages;
 mod server;
+mod shop;
 #[path = "../support/mod.rs"]
 mod support;

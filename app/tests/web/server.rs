@@ -1,5 +1,4 @@
 //! A running `till serve`, with a client and a browser for it.
-#![allow(dead_code)]
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -7,6 +6,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::Value;
+use till_agent::providers::http_client_builder;
 
 use crate::support::{self, Home};
 
@@ -34,9 +34,7 @@ impl Server {
         let mut line = String::new();
         BufReader::new(process.stdout.take().expect("a pipe")).read_line(&mut line).expect("a line");
         let url = line.split_whitespace().find(|word| word.starts_with("http://")).expect("the address");
-        #[allow(deprecated)]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+        let client = http_client_builder().no_proxy().redirect(reqwest::redirect::Policy::none());
         Self { url: url.to_owned(), process, client: client.build().expect("a client") }
     }
 

@@ -9,7 +9,7 @@ use till_agent::{ApprovalRequest, Decision, Event, EventKind, RunId};
 
 use super::turn;
 use crate::web::live::FormReply;
-use crate::web::ui::{Icon, TextArea, format};
+use crate::web::ui::{Icon, TextArea};
 use crate::web::{AppState, Html, WebError, WebResult, html, runner};
 
 pub(super) fn card(run: &RunId, request: &ApprovalRequest) -> Html {
@@ -18,7 +18,7 @@ pub(super) fn card(run: &RunId, request: &ApprovalRequest) -> Html {
     html! {
         <section id=element_id(run, &request.id) class="card approval stack tight" data-append-to=format!("approvals-{run}")>
             <h3 role="alert"><Icon name="lock" />"Waiting for your approval"</h3>
-            <p>{request.agent.as_str()}" wants to call "<code>{request.tool.as_str()}</code>". "{format::sentence(&request.reason)}</p>
+            <p>{request.agent.as_str()}" wants to call "<code>{request.tool.as_str()}</code>": "{request.reason.trim_end_matches('.')}"."</p>
             <pre>{request.arguments.to_string()}</pre>
             <div class="row">
                 <form method="post" action=action data-patch="">

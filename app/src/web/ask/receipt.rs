@@ -16,7 +16,7 @@ use crate::web::shell::{self, Theme};
 use crate::web::ui::{Leader, format};
 use crate::web::{AppState, Html, WebError, WebResult, blocking, html, live};
 
-const LINES_PER_PAGE: usize = 10;
+const LINES_PER_PAGE: usize = 8;
 
 /// A patch for the drawer, or a page of its own for a link that was opened in a new tab.
 fn slip(headers: &HeaderMap, title: &str, subtitle: &str, content: Html) -> Html {
@@ -125,7 +125,8 @@ fn order_lines(
         Ok(page) => page,
         Err(error) => return Some(html! { <p>{format::sentence(&error.to_string())}</p> }),
     };
-    let lines: Html = page.lines.iter().map(|line| order_line(line, table.currency.as_deref())).collect();
+    let orders = page.lines.chunk_by(|a, b| heading(a) == heading(b));
+    let lines: Html = orders.map(|lines| order(lines, table.currency.as_deref())).collect();
     let end = offset.saturating_add(page.lines.len());
     let all = format::counted(page.total, "line");
     let shown = if page.lines.is_empty() || page.total <= LINES_PER_PAGE {
@@ -142,21 +143,29 @@ fn order_lines(
     })
 }
 
-fn order_line(line: &OrderLine, currency: Option<&str>) -> Html {
-    let name = line.product_name.as_deref().or(line.product.as_deref()).unwrap_or("Item");
-    let label = match line.quantity {
-        Some(quantity) => format!("{} × {name}", Unit::Number.format(quantity, None)),
-        None => name.to_owned(),
+/// Lines that share a [`heading`], under it.
+fn order(lines: &[OrderLine], currency: Option<&str>) -> Html {
+    let item = |line: &OrderLine| {
+        let name = line.product_name.as_deref().or(line.product.as_deref()).unwrap_or("Item");
+        let label = match line.quantity {
+            Some(quantity) => format!("{} × {name}", Unit::Number.format(quantity, None)),
+            None => name.to_owned(),
+        };
+        html! { <Leader label value=Unit::Money.format(line.amount, currency) /> }
     };
+    let items: Html = lines.iter().map(item).collect();
+    html! { <li><p>{lines.first().map(heading)}</p>{items}</li> }
+}
+
+fn heading(line: &OrderLine) -> String {
     let facts = [
         (line.kind == LineKind::Return).then(|| "RETURN".to_owned()),
+        line.order.as_ref().map(|order| format!("Order {order}")),
         Some(line.at.format("%-d %b %Y").to_string()),
-        line.order.as_ref().map(|order| format!("order {order}")),
-        line.customer.as_ref().map(|customer| format!("customer {customer}")),
         line.country.clone(),
+        line.customer.as_ref().map(|customer| format!("customer {customer}")),
     ];
-    let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(" · ");
-    html! { <li><Leader label value=Unit::Money.format(line.amount, currency) /><p>{facts}</p></li> }
+    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 fn lines_are_gone(answer: &Answer) -> Html {

@@ -44,12 +44,13 @@ fn example((kind, question): (&str, String)) -> Html {
 /// Each example needs only fields that the data has.
 fn examples(dataset: &Dataset) -> Vec<(&'static str, String)> {
     let year = dataset.last_day().year();
-    let candidates: [(_, _, &[Field]); 9] = [
+    let candidates: [(_, _, &[Field]); 10] = [
         ("Ranking", format!("Top 5 countries by revenue in {year}"), &[Field::Country]),
         ("Trend", "Revenue by month".to_owned(), &[]),
         ("Products", "Best-selling products last month".to_owned(), &[Field::Product, Field::Quantity]),
         ("Segments", "How many customers are in each segment?".to_owned(), &[Field::Customer, Field::Order]),
         ("Loyalty", "Show cohort retention".to_owned(), &[Field::Customer]),
+        ("Clusters", "Cluster our customers".to_owned(), &[Field::Customer, Field::Order]),
         ("Definition", "What is a VIP?".to_owned(), &[Field::Customer, Field::Order]),
         ("Total", format!("What was revenue in {year}?"), &[]),
         ("Pattern", "Revenue by weekday".to_owned(), &[]),

@@ -7,9 +7,9 @@ mod waterfall;
 
 use axum::Router;
 use axum::routing::{get, post};
-use leptos::prelude::*;
 use till_agent::{RunStatus, RunSummary};
 
+pub(super) use self::detail::verdict;
 pub(super) use self::history::Filters;
 use super::ui::{Badge, Tone, format};
 use super::{AppState, Asset, Html, assets, html};

@@ -35,3 +35,25 @@ export function scenario(name, steps, { expected, ...options } = {}) {
     }
   });
 }
+
+/** Asks with the keyboard, and gives the new turn. */
+export async function ask(page, question) {
+  return nextTurn(page, async () => {
+    await page.getByLabel("Your question").fill(question);
+    await page.getByLabel("Your question").press("Enter");
+  });
+}
+
+/** The turn that `action` adds to the conversation. */
+export async function nextTurn(page, action) {
+  const turn = page.locator(".turn").nth(await page.locator(".turn").count());
+  await action();
+  await turn.waitFor();
+  return turn;
+}
+
+/** The texts of a table's rows, once it is there. */
+export async function rows(parent) {
+  await parent.locator("tbody").first().waitFor();
+  return parent.locator("tbody tr").evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
+}
