@@ -11,7 +11,7 @@ use till_retail::{Dataset, sample};
 
 use crate::AnalystError;
 use crate::glossary::Glossary;
-use crate::pending::rules::Preference;
+use crate::rules::Preference;
 
 /// The stores under one folder. Clones share them, and nothing is read or written before it is needed.
 #[derive(Clone)]

@@ -47,6 +47,17 @@ impl Plan {
         Self { action: Action::Query, steps, message: String::new() }
     }
 
+    /// No step means the whole question. So does a step that repeats it, and any others are then unasked for.
+    fn covering(self, question: &str) -> Self {
+        let is_whole = |step: &Step| step.task.trim().eq_ignore_ascii_case(question);
+        match self.action {
+            Action::Query if self.steps.is_empty() || self.steps.iter().any(is_whole) => {
+                Self::of_one_step(question)
+            }
+            _ => self,
+        }
+    }
+
     /// The steps in words, or else the action.
     pub fn summary(&self) -> String {
         match self.action {
@@ -78,7 +89,6 @@ impl Plan {
             }
         }
         match self.action {
-            Action::Query if self.steps.is_empty() => Err("the action \"query\" needs a step".to_owned()),
             Action::Define | Action::Remember | Action::Clarify if self.message.trim().is_empty() => {
                 Err("this action needs a message".to_owned())
             }
@@ -106,5 +116,7 @@ pub(crate) async fn plan(
         .text(summary.unwrap_or_default())
         .text(team.background().build())
         .line("Question", team.question);
-    team.agent(Role::Planner, system.build()).run_checked(span, prompt.build(), Plan::validate).await.outcome
+    let run =
+        team.agent(Role::Planner, system.build()).run_checked(span, prompt.build(), Plan::validate).await;
+    Ok(run.outcome?.covering(team.question))
 }

@@ -5,8 +5,8 @@ use till_retail::{Query, Table};
 
 use super::Inquiry;
 use crate::agents::retriever;
-use crate::pending::rules::{Reading, Step};
 use crate::receipts::narrate;
+use crate::rules::{Reading, Step};
 use crate::tools::{READER, number_tables};
 use crate::{Answer, Outcome, Stage};
 

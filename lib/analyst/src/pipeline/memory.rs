@@ -8,7 +8,7 @@ use till_retail::Query;
 
 use super::Inquiry;
 use crate::agents::clip;
-use crate::pending::rules::{Preference, Turn};
+use crate::rules::{Preference, Turn};
 use crate::{Analyst, Answer, Asked, Outcome};
 
 const RECALLED_FACTS: usize = 3;

@@ -20,9 +20,9 @@ use till_retail::{Dataset, Query, Table};
 
 use crate::agents::retriever;
 use crate::glossary::{Definition, Glossary};
-use crate::pending::rules::RuleReader;
 use crate::receipts::{Receipted, ResultTable, narrate};
 use crate::recording::Setup;
+use crate::rules::RuleReader;
 use crate::tools::{self, Batch, QueryResult};
 use crate::{Analyst, Answer, AnswerUsage, Asked, Citation, Outcome, Reader, Settings, Stage};
 use halt::Halt;

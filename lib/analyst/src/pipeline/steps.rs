@@ -12,8 +12,8 @@ use crate::agents::data_agent::{self, Assignment, Feedback, Findings};
 use crate::agents::planner::Plan;
 use crate::agents::{Team, clip};
 use crate::glossary::Definition;
-use crate::pending::rules::Grounding;
 use crate::receipts::ResultTable;
+use crate::rules::Grounding;
 use crate::tools::{self, Batch, number_tables};
 use crate::{Role, Stage};
 

@@ -10,7 +10,7 @@ use till_retail::Dataset;
 
 use super::query::{Batch, blocking};
 use super::{EXPORT, REMEMBER};
-use crate::pending::rules::Preference;
+use crate::rules::Preference;
 use crate::{Home, export};
 
 #[derive(Deserialize, JsonSchema)]
