@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{Cursor, Write};
+use std::io::{self, BufReader, Seek, Write};
 use std::path::Path;
 
-use polars::prelude::{
-    Column, DataFrame, IpcReader, IpcWriter, PolarsError, PolarsResult, SerReader, SerWriter,
-};
+use polars::prelude::{Column, DataFrame, IpcReader, IpcWriter, PolarsResult, SerReader, SerWriter};
 use serde::{Deserialize, Serialize};
 
 use super::dictionary::Dictionary;
@@ -84,14 +82,14 @@ impl Dataset {
         let mut checksums = BTreeMap::new();
         for (name, fields) in layout!(columns, &dyn Stored, &) {
             let path = folder.join(&name).with_extension("arrow");
-            let bytes = encode(&fields).map_err(std::io::Error::other).map_err(io_error(&path))?;
-            checksums.insert(name, checksum(&bytes));
+            let bytes = encode(&fields).map_err(io::Error::other).map_err(io_error(&path))?;
+            checksums.insert(name, checksum(&bytes[..]).map_err(io_error(&path))?);
             write(&path, &bytes)?;
         }
         let path = folder.join(MANIFEST);
         let manifest =
             serde_json::to_vec_pretty(&Manifest { format: FORMAT, info: self.info().clone(), checksums });
-        write(&path, &manifest.map_err(std::io::Error::other).map_err(io_error(&path))?)
+        write(&path, &manifest.map_err(io::Error::other).map_err(io_error(&path))?)
     }
 
     /// Reads a folder that [`save`](Self::save) wrote.
@@ -102,11 +100,11 @@ impl Dataset {
         columns.extra_values.resize_with(info.columns.len(), Dictionary::default);
         for (name, fields) in layout!(columns, &mut dyn Stored, &mut) {
             let path = folder.join(&name).with_extension("arrow");
-            let bytes = fs::read(&path).map_err(io_error(&path))?;
-            if checksums.get(&name) != Some(&checksum(&bytes)) {
+            let file = File::open(&path).map_err(io_error(&path))?;
+            if checksums.get(&name) != Some(&checksum(&file).map_err(io_error(&path))?) {
                 return Err(damaged(&path, "its checksum differs"));
             }
-            decode(bytes, fields).map_err(|error| damaged(&path, error))?;
+            decode(file, fields).map_err(|error| damaged(&path, error))?;
         }
         Ok(Self::new(info, columns))
     }
@@ -139,15 +137,16 @@ fn encode(fields: &[(&str, &dyn Stored)]) -> PolarsResult<Vec<u8>> {
     Ok(bytes)
 }
 
-fn decode(bytes: Vec<u8>, fields: Vec<(&str, &mut dyn Stored)>) -> Result<(), PolarsError> {
-    let frame = IpcReader::new(Cursor::new(bytes)).finish()?;
-    fields.into_iter().try_for_each(|(name, field)| field.fill_from(frame.column(name)?))
+fn decode(mut file: File, fields: Vec<(&str, &mut dyn Stored)>) -> PolarsResult<()> {
+    file.rewind()?;
+    let mut frame = IpcReader::new(file).finish()?;
+    fields.into_iter().try_for_each(|(name, field)| field.fill_from(frame.drop_in_place(name)?))
 }
 
 /// A column that can pass through a data frame.
 trait Stored {
     fn to_column(&self, name: &str) -> Column;
-    fn fill_from(&mut self, column: &Column) -> PolarsResult<()>;
+    fn fill_from(&mut self, column: Column) -> PolarsResult<()>;
 }
 
 macro_rules! stored_integers {
@@ -157,8 +156,11 @@ macro_rules! stored_integers {
                 Column::new(name.into(), self)
             }
 
-            fn fill_from(&mut self, column: &Column) -> PolarsResult<()> {
-                *self = column.$integer()?.data_views().collect::<Vec<_>>().concat();
+            fn fill_from(&mut self, column: Column) -> PolarsResult<()> {
+                let values = column.$integer()?.rechunk().downcast_as_array().values().clone();
+                // With no other owner left, the buffer becomes a vector without a copy.
+                drop(column);
+                *self = values.to_vec();
                 Ok(())
             }
         }
@@ -172,16 +174,16 @@ impl Stored for Dictionary {
         Column::new(name.into(), self.texts().collect::<Vec<_>>())
     }
 
-    fn fill_from(&mut self, column: &Column) -> PolarsResult<()> {
+    fn fill_from(&mut self, column: Column) -> PolarsResult<()> {
         *self = column.str()?.iter().map(Option::unwrap_or_default).collect();
         Ok(())
     }
 }
 
-fn checksum(bytes: &[u8]) -> u32 {
-    let mut crc = flate2::Crc::new();
-    crc.update(bytes);
-    crc.sum()
+fn checksum(bytes: impl io::Read) -> io::Result<u32> {
+    let mut crc = flate2::CrcWriter::new(io::sink());
+    io::copy(&mut BufReader::with_capacity(1 << 18, bytes), &mut crc)?;
+    Ok(crc.crc().sum())
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<(), DatasetError> {
@@ -189,7 +191,7 @@ fn write(path: &Path, bytes: &[u8]) -> Result<(), DatasetError> {
     file.write_all(bytes).and_then(|()| file.sync_all()).map_err(io_error(path))
 }
 
-fn io_error(path: &Path) -> impl FnOnce(std::io::Error) -> DatasetError {
+fn io_error(path: &Path) -> impl FnOnce(io::Error) -> DatasetError {
     move |source| DatasetError::Io { path: path.to_owned(), source }
 }
 

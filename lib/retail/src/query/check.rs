@@ -6,7 +6,7 @@ use crate::QueryError;
 pub(crate) const MOST_DIMENSIONS: usize = 4;
 const MOST_SELECTIONS: usize = 12;
 const MOST_FILTERS: usize = 100;
-const MOST_VALUES: usize = 10_000;
+const MOST_VALUES: usize = 2_000;
 
 fn ensure(holds: bool, message: &str) -> Result<(), QueryError> {
     if holds { Ok(()) } else { Err(QueryError::Invalid(message.to_owned())) }

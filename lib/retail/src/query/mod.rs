@@ -1,6 +1,7 @@
 //! The one typed question that the engine answers: its JSON, its schema and its reading.
 
 mod check;
+mod dimension;
 mod json;
 mod period;
 mod phrases;
@@ -12,11 +13,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::check::MOST_DIMENSIONS;
+pub use self::dimension::Dimension;
 pub use self::period::Period;
 pub(crate) use self::phrases::capitalised;
 pub use self::phrases::joined;
 pub use self::reading::{PartKind, Reading, ReadingPart};
-pub use self::words::{Change, Comparison, Dimension, FilterOp, Keep, Metric, Sort, Summary};
+pub use self::words::{Change, Comparison, FilterOp, Keep, Metric, Sort, Summary};
 use crate::QueryError;
 
 // The doc comments of these types are the schema that models read: keep them short.

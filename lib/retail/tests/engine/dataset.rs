@@ -140,3 +140,10 @@ fn clusters_find_planted_groups() {
     let alone = from_lines(&[Line { customer: Some("a"), order: Some("1"), ..line(5) }]);
     assert_eq!(alone.clusters(4).unwrap().clusters.len(), 1);
 }
+
+#[test]
+fn a_data_set_of_only_free_lines_loads_and_has_no_data() {
+    let folder = tempfile::tempdir().unwrap();
+    from_lines(&[line(0)]).save(folder.path()).unwrap();
+    assert!(run(&Dataset::load(folder.path()).unwrap(), json!({"metrics": ["revenue"]})).unwrap().no_data);
+}

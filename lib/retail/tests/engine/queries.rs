@@ -103,3 +103,15 @@ fn a_reading_comes_in_removable_parts() {
     );
     assert_eq!(sides.reading, "Orders, United Kingdom vs Rest of the world");
 }
+
+#[test]
+fn the_manuals_examples_give_rows_on_the_sample() {
+    let manual =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/queries.md")).unwrap();
+    let examples: Vec<_> = manual.split('`').filter(|code| code.starts_with(r#"{"metrics""#)).collect();
+    assert!(examples.len() > 10);
+    for example in examples {
+        let table = till_retail::sample::dataset().query(&Query::from_json(example).unwrap()).unwrap();
+        assert!(!table.rows.is_empty(), "{example}");
+    }
+}
