@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use till_retail::{Role, Unit};
+use till_retail::{Dimension, Role, Unit};
 
-use super::table::pointer_name;
+use super::table::{POINTS, pointer_name};
 use super::{Receipted, ResultTable};
 
 /// Anything in braces, and the pointers that a small model writes in brackets or bare.
@@ -37,9 +37,13 @@ pub(crate) fn fill(draft: &str, tables: &[ResultTable], says_fall: impl Fn(&str,
                 filled.broken.push(format!("{} {reason}.", whole.as_str()));
             }
             Ok((table, row, column)) if table.columns[column].unit == Unit::Key => {
-                let key = table.shown(row, column);
-                filled.draft.append(without_echo(before, after, &key).0);
-                done += without_echo(before, after, &key).1;
+                let mut key = table.shown(row, column);
+                if table.columns[column].dimension == Some(Dimension::Hour) && !after.starts_with(':') {
+                    key = format!("{key:0>2}:00");
+                }
+                let (before, skipped) = without_echo(before, after, &key);
+                done += skipped;
+                filled.draft.append(before);
                 filled.draft.append(key);
             }
             Ok((table, row, column)) => {
@@ -68,7 +72,8 @@ fn without_echo<'a>(before: &'a str, after: &str, cell: &str) -> (&'a str, usize
         return (rest, 1);
     }
     let before = typed(before).unwrap_or_else(|| before.trim_end_matches(['£', '$', '€', '¥', '₹']));
-    (before, usize::from(cell.ends_with('%') && after.starts_with('%')))
+    let unit = ["%", POINTS].into_iter().find(|unit| cell.ends_with(unit) && after.starts_with(unit));
+    (before, unit.map_or(0, str::len))
 }
 
 /// The table, row and column of `q1.2.revenue`. The row may be left out of a table that has only one.

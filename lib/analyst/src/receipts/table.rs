@@ -4,10 +4,13 @@ use std::ops::Deref;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use till_retail::{Cell, Role, Selection, Table, Unit};
+use till_retail::{Cell, Change, Role, Selection, Table, Unit};
 
 /// The most characters of one text cell that reach a prompt or a sentence.
 const LONGEST_TEXT: usize = 80;
+
+/// The unit of a change in a ratio.
+pub(super) const POINTS: &str = " percentage points";
 
 /// A query's result within an answer. It dereferences to its [`Table`], and in JSON has that table's fields.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -82,6 +85,20 @@ impl ResultTable {
         self.columns.iter().enumerate().filter(move |(_, column)| column.role == role).map(|(index, _)| index)
     }
 
+    /// The column that `top` and `bottom` rank by: the change, or the part's share, or else the first figure.
+    pub(crate) fn ranked_column(&self) -> Option<usize> {
+        let first = self.figure_columns().next()?;
+        let role = match self.query.change {
+            Some(Change::Rate) => Role::ChangeRate,
+            Some(_) => Role::Change,
+            None if self.query.share_of.is_some() => Role::Share,
+            None => return Some(first),
+        };
+        self.columns_with(role)
+            .find(|&column| self.columns[column].metric == self.columns[first].metric)
+            .or(Some(first))
+    }
+
     /// The text of a key, name or label, as the data spells it.
     pub(crate) fn key(&self, row: usize, column: usize) -> String {
         self.rows.get(row).and_then(|cells| cells.get(column)).map(Cell::to_string).unwrap_or_default()
@@ -101,7 +118,10 @@ impl ResultTable {
 
     /// A cell as it may stand in a sentence or a prompt.
     pub(crate) fn shown(&self, row: usize, column: usize) -> String {
-        shortened(&self.display(row, column).unwrap_or_default())
+        let text = shortened(&self.display(row, column).unwrap_or_default());
+        // From 2% to 4% is 2 points; "2%" would be read as a rate.
+        let is_change = self.columns.get(column).is_some_and(|column| column.role == Role::Change);
+        if is_change { text.replace('%', POINTS) } else { text }
     }
 
     /// A figure without its sign, for after a word such as "fell".

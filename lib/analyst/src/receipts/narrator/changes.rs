@@ -1,6 +1,6 @@
 //! Changes between two selections.
 
-use till_retail::{Change, Role};
+use till_retail::{Period, Role, Unit};
 
 use super::{MOST_LISTED, Narrator, Receipted, listed, sentence, separated};
 
@@ -15,7 +15,11 @@ impl Narrator<'_> {
         let start = format!("{}{subject}", self.opening());
         let ends: Vec<_> =
             self.ends(column).map(|end| prose![self.figure(0, end), self.side(0, end)]).collect();
-        let rate = self.sibling(column, Role::ChangeRate).filter(|&rate| self.table.value(0, rate).is_some());
+        // A percentage of a percentage only confuses.
+        let is_of_ratio = self.table.columns[column].unit == Unit::Ratio;
+        let rate = self
+            .sibling(column, Role::ChangeRate)
+            .filter(|&rate| !is_of_ratio && self.table.value(0, rate).is_some());
         let Some(change) = self.table.value(0, column).filter(|change| *change != 0.0) else {
             return prose![start, format!(" {verb} "), listed(ends)];
         };
@@ -35,10 +39,8 @@ impl Narrator<'_> {
         prose![start, moved, self.size(0, column), rate, ", from ", separated(ends, " to ")]
     }
 
-    /// The column that ranks a table of changes.
-    pub(super) fn ranked_change(&self) -> Option<usize> {
-        let role = if self.table.query.change? == Change::Rate { Role::ChangeRate } else { Role::Change };
-        self.table.columns_with(role).next()
+    pub(super) fn is_change(&self) -> bool {
+        self.table.query.change.is_some()
     }
 
     /// Groups ranked by their change, `rows` being in that order.
@@ -50,7 +52,8 @@ impl Narrator<'_> {
         lowest: bool,
     ) -> Receipted {
         let Some((&first, others)) = rows.split_first() else { return Receipted::default() };
-        let metric = self.table.columns[column].metric.map(|metric| metric.label()).unwrap_or_default();
+        let metric =
+            self.plain_metric(column).map_or_else(|| self.subject(column).0, |metric| metric.label());
         let change = self.table.value(first, column).unwrap_or_default();
         let what = match (self.is_over_time(), lowest) {
             (true, false) if change > 0.0 => "largest rise",
@@ -67,7 +70,7 @@ impl Narrator<'_> {
             ", from ",
             separated(ends, " to "),
         ];
-        let item = |&row: &usize| prose![self.row_name(row, keys), " (", self.movement(row, column), ")"];
+        let item = |&row: &usize| self.item(row, keys, column);
         let next = match others {
             [] => Receipted::default(),
             _ => prose![" Next came ", listed(others.iter().take(MOST_LISTED - 1).map(item)), "."],
@@ -91,12 +94,16 @@ impl Narrator<'_> {
     /// The two columns that a change is taken between.
     fn ends(&self, change: usize) -> impl Iterator<Item = usize> {
         let columns = &self.table.columns;
-        self.table.columns_with(Role::Value).filter(move |&end| columns[end].metric == columns[change].metric)
+        let is_end = move |&end: &usize| {
+            matches!(columns[end].role, Role::Value | Role::Count)
+                && columns[end].metric == columns[change].metric
+        };
+        self.table.figure_columns().filter(is_end)
     }
 
     /// Whether the second selection is the first at a later time, so that "rose" and "fell" are true to it.
     fn is_over_time(&self) -> bool {
-        let start = |period: till_retail::Period| period.dates(self.phrases.0.last_day()).0;
+        let start = |period: Period| period.dates(self.phrases.0.last_day()).0;
         match self.table.query.compare.as_slice() {
             [from, to] if from.filters == to.filters => {
                 from.period.zip(to.period).is_some_and(|(from, to)| start(from) < start(to))

@@ -16,7 +16,7 @@ mod phrases;
 mod rankings;
 mod totals;
 
-use till_retail::{Dataset, Dimension, Metric, Role, Summary};
+use till_retail::{Dataset, Dimension, Filter, FilterOp, Metric, Period, Role, Summary, Unit, joined};
 
 use self::phrases::Phrases;
 use super::{Receipted, ResultTable};
@@ -40,11 +40,11 @@ struct Narrator<'a> {
 impl Narrator<'_> {
     fn paragraph(&self) -> Receipted {
         let keys: Vec<usize> = self.table.columns_with(Role::Key).collect();
-        let has = |role| self.table.columns_with(role).next().is_some();
+
         match self.table.figure_columns().next() {
             Some(_) if self.table.rows.is_empty() => self.nothing(),
             None => self.nothing(),
-            Some(_) if has(Role::Change) && keys.is_empty() => self.changes(),
+            Some(_) if self.is_change() && keys.is_empty() => self.changes(),
             Some(_) if keys.is_empty() => self.totals(),
             Some(_) => self.groups(&keys),
         }
@@ -57,7 +57,7 @@ impl Narrator<'_> {
             return format!("No {} had {bounds}{}.", self.group_noun(true), self.scope()).into();
         }
         let sides = query.compare.iter().map(|side| self.phrases.side(side).trim().to_owned());
-        let sides = phrases::joined(&sides.collect::<Vec<_>>(), "or");
+        let sides = joined(sides, "or");
         let what = if self.table.no_data { "There is no data" } else { "There is nothing to list" };
         format!("{}.", format!("{what}{} {sides}", self.scope()).trim_end()).into()
     }
@@ -68,6 +68,29 @@ impl Narrator<'_> {
         self.phrases.scope(&query.filters, query.period, &query.among)
     }
 
+    /// The scope without what the names of the rows say anyway. A superlative still needs its limits.
+    fn scope_of_rows(&self, is_superlative: bool) -> String {
+        let query = &self.table.query;
+        let lists_rows = |filter: &&Filter| {
+            filter.op == FilterOp::Is
+                && filter.values.len() > 1
+                && query.summary.is_none()
+                && query.by.contains(&filter.dimension)
+        };
+        let (listing, filters): (Vec<_>, Vec<_>) = query.filters.iter().partition(lists_rows);
+        let is_limited =
+            is_superlative && listing.iter().any(|filter| !query.per.contains(&filter.dimension));
+        let keys_give_year = self
+            .table
+            .columns_with(Role::Key)
+            .any(|key| matches!(self.dimension(key), Dimension::Quarter | Dimension::Month));
+        let is_year = |period: &Period| period.to_string().parse::<u16>().is_ok();
+        let period = query.period.filter(|period| is_superlative || !keys_give_year || !is_year(period));
+        let scope =
+            self.phrases.scope(&filters.into_iter().cloned().collect::<Vec<_>>(), period, &query.among);
+        format!("{}{scope}", if is_limited { " of those compared" } else { "" })
+    }
+
     /// What the query groups by, leaving out what it is taken `per`: "customers", "month".
     fn group_noun(&self, plural: bool) -> String {
         let query = &self.table.query;
@@ -76,8 +99,8 @@ impl Narrator<'_> {
         match dimensions[..] {
             [] => if plural { "selections" } else { "selection" }.into(),
             [only] if plural => only.plural(),
-            _ if plural => format!("combinations of {}", phrases::joined(&labels, "and")),
-            _ => phrases::joined(&labels, "and"),
+            _ if plural => format!("combinations of {}", joined(labels, "and")),
+            _ => joined(labels, "and"),
         }
     }
 
@@ -108,6 +131,10 @@ impl Narrator<'_> {
         let (subject, verb) = phrases::subject(metric);
         let (bare, bounds) = (subject.trim_start_matches("the "), self.with_bounds());
         match self.table.query.summary {
+            None if column.role == Role::Share => {
+                let part = self.table.query.share_of.as_ref().map(|part| self.phrases.side(part));
+                (format!("the share of {}{}", metric.label(), part.unwrap_or_default()), "was")
+            }
             None => (subject, verb),
             Some(Summary::Mean) => (format!("the mean {bare} per {}{bounds}", self.group_noun(false)), "was"),
             Some(Summary::Median) => {
@@ -128,7 +155,8 @@ impl Narrator<'_> {
     }
 
     fn figure(&self, row: usize, column: usize) -> Receipted {
-        Receipted::figure(self.table.shown(row, column), self.table, row, column)
+        let unit = if self.table.columns[column].unit == Unit::Days { " days" } else { "" };
+        prose![Receipted::figure(self.table.shown(row, column), self.table, row, column), unit]
     }
 
     /// A figure with the words that say what it is: "414 orders", "up £12.00", "8.4% of the total".

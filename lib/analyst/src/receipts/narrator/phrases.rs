@@ -2,6 +2,7 @@
 
 use till_retail::{
     Among, Bound, Comparison, Dataset, Dimension, Filter, FilterOp, Keep, Metric, Period, Selection, Unit,
+    joined,
 };
 
 use crate::receipts::table::shortened;
@@ -29,7 +30,7 @@ pub(super) fn around_figure(metric: Metric, figure: Option<f64>) -> (String, Str
     match metric.unit() {
         Unit::Count if figure == Some(1.0) => (String::new(), format!(" {}", singular(&label))),
         Unit::Count => (String::new(), format!(" {label}")),
-        Unit::Days => (format!("{label} of "), " days".into()),
+
         _ if metric == Metric::OrdersPerCustomer => (String::new(), format!(" {label}")),
         _ if metric.is_additive() => (String::new(), format!(" in {label}")),
         _ if label.starts_with("average") => (format!("an {label} of "), String::new()),
@@ -44,7 +45,11 @@ fn singular(counted: &str) -> String {
 
 /// "had the highest revenue", "sold the fewest units".
 pub(super) fn superlative(metric: Metric, lowest: bool, of_products: bool) -> String {
-    let verb = if of_products && metric == Metric::Units { "sold" } else { "had" };
+    let verb = match metric {
+        Metric::Units if of_products => "sold",
+        Metric::Units => "accounted for",
+        _ => "had",
+    };
     let counted = metric.unit() == Unit::Count || metric == Metric::OrdersPerCustomer;
     let degree = match (counted, lowest) {
         (true, false) => "most",
@@ -53,15 +58,6 @@ pub(super) fn superlative(metric: Metric, lowest: bool, of_products: bool) -> St
         (false, true) => "lowest",
     };
     format!("{verb} the {degree} {}", metric.label())
-}
-
-/// "A, B and C".
-pub(super) fn joined(items: &[String], last_word: &str) -> String {
-    match items {
-        [] => String::new(),
-        [only] => only.clone(),
-        [rest @ .., last] => format!("{} {last_word} {last}", rest.join(", ")),
-    }
 }
 
 /// Words selections, which need the data for product names and relative dates.
@@ -110,20 +106,27 @@ impl Phrases<'_> {
     fn names(self, dimension: &Dimension, keys: &[String]) -> String {
         const MOST: usize = 8;
         let named = keys.iter().take(MOST).map(|key| self.name(dimension, key));
-        joined(&named.chain((keys.len() > MOST).then(|| "others".into())).collect::<Vec<_>>(), "and")
+        joined(named.chain((keys.len() > MOST).then(|| "others".into())), "and")
     }
 
     /// A selection as it follows a noun, with a leading space: " in Germany in 2011". Empty for everything.
     pub fn scope(self, filters: &[Filter], period: Option<Period>, among: &[Among]) -> String {
         let filters = filters.iter().map(|filter| self.filter(filter));
-        let parts = filters.chain(period.map(|period| self.period(period)));
-        parts.chain(among.iter().map(|among| self.among(among))).map(|part| format!(" {part}")).collect()
+        let parts = filters.chain(period.map(|period| period.phrase(self.0.last_day())));
+        let picked = joined(among.iter().map(|among| self.among(among)), "and");
+        let picked = picked.replace("and among those who", "and who");
+        parts.chain((!among.is_empty()).then_some(picked)).map(|part| format!(" {part}")).collect()
     }
 
     /// One side of a comparison, with a leading space.
     pub fn side(self, selection: &Selection) -> String {
         let scope = self.scope(&selection.filters, selection.period, &[]);
-        if scope.is_empty() { " overall".into() } else { scope }
+        match scope.strip_prefix(" from").filter(|_| selection.filters.is_empty()) {
+            // "From £5 from January to March to £7" would be hard to follow.
+            Some(range) => format!(" for{range}"),
+            None if scope.is_empty() => " overall".into(),
+            None => scope,
+        }
     }
 
     /// "at least 50 orders and revenue over £10,000.00".
@@ -136,26 +139,14 @@ impl Phrases<'_> {
             };
             let figure = bound.metric.unit().format(bound.value, self.0.currency());
             let (before, after) = around_figure(bound.metric, Some(bound.value));
-            format!("{before}{comparison} {}{after}", figure.trim_end_matches(".00"))
+            let days = if bound.metric.unit() == Unit::Days { " days" } else { "" };
+            format!("{before}{comparison} {}{days}{after}", figure.trim_end_matches(".00"))
         };
-        joined(&bounds.iter().map(bound).collect::<Vec<_>>(), "and")
-    }
-
-    fn period(self, period: Period) -> String {
-        let label = period.label(self.0.last_day());
-        match period.dates(self.0.last_day()) {
-            (None, None) => "over all time".into(),
-            (None, Some(_)) => label,
-            (Some(first), Some(last)) if first == last => format!("on {label}"),
-            (_, last) if last.is_none() || label.contains(" to ") => format!("from {label}"),
-            _ => format!("in {label}"),
-        }
+        joined(bounds.iter().map(bound), "and")
     }
 
     fn filter(self, Filter { dimension, op, values }: &Filter) -> String {
-        let quoted = || {
-            joined(&values.iter().map(|words| format!("\"{}\"", shortened(words))).collect::<Vec<_>>(), "or")
-        };
+        let quoted = || joined(values.iter().map(|words| format!("\"{}\"", shortened(words))), "or");
         match (op, dimension) {
             (FilterOp::Is, _) => self.place(dimension, values),
             (FilterOp::IsNot, Dimension::Country | Dimension::Segment) => {
@@ -195,5 +186,5 @@ fn takes_the(country: &str) -> bool {
         || ["lands", "Republic", "Indies", "Community", "Philippines"]
             .iter()
             .any(|end| country.ends_with(end))
-        || ["UK", "USA", "US", "UAE", "RSA"].contains(&country)
+        || ["UK", "USA", "US", "UAE"].contains(&country)
 }

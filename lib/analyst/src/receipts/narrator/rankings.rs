@@ -1,6 +1,6 @@
 //! Tables with keys: rankings, series, and either of them within each group.
 
-use till_retail::{Dimension, Role, Sort};
+use till_retail::{Dimension, Period, Role, Sort, joined};
 
 use super::{MOST_LISTED, Narrator, Receipted, capitalised, listed, phrases, sentence, separated};
 
@@ -12,9 +12,7 @@ const MOST_PER_GROUP: usize = 3;
 impl Narrator<'_> {
     pub(super) fn groups(&self, keys: &[usize]) -> Receipted {
         let table = self.table;
-        let Some(column) = self.ranked_change().or_else(|| table.figure_columns().next()) else {
-            return Receipted::default();
-        };
+        let Some(column) = table.ranked_column() else { return Receipted::default() };
         let is_per = |key: &usize| table.query.per.contains(&self.dimension(*key));
         let (mut outer, mut inner): (Vec<usize>, Vec<usize>) = keys.iter().copied().partition(is_per);
         // A summary leaves only the outer keys, and then it is they that are ranked.
@@ -24,20 +22,14 @@ impl Narrator<'_> {
         outer.extend(table.columns_with(Role::Side));
         let rows: Vec<usize> = (0..table.rows.len()).collect();
         if outer.is_empty() {
-            return self.group(&rows, &inner, column, &self.scope());
+            return self.group(&rows, &inner, column, "");
         }
         let groups = self.split(&rows, &outer);
-        if groups.len() > 2 || self.ranked_change().is_some() {
+        if groups.len() > 2 || self.is_change() {
             return self.lines(&groups, &outer, &inner, column);
         }
-        let told = |rows: &Vec<usize>| {
-            self.group(
-                rows,
-                &inner,
-                column,
-                &format!("{}{}", self.group_scope(rows[0], &outer, column), self.scope()),
-            )
-        };
+        let told =
+            |rows: &Vec<usize>| self.group(rows, &inner, column, &self.group_scope(rows[0], &outer, column));
         separated(groups.iter().map(told), " ")
     }
 
@@ -65,11 +57,11 @@ impl Narrator<'_> {
     /// A heading, then a line for each group with its leading rows.
     fn lines(&self, groups: &[Vec<usize>], outer: &[usize], inner: &[usize], column: usize) -> Receipted {
         let (subject, _) = self.subject(column);
-        let end = if self.lowest_first() { "Lowest" } else { "Highest" };
-        let change = if self.ranked_change().is_some() { "change in " } else { "" };
-        let labels: Vec<_> = inner.iter().map(|&key| self.dimension(key).label()).collect();
-        let (subject, by) = (subject.trim_start_matches("the "), phrases::joined(&labels, "and"));
-        let heading = format!("{end} {change}{subject} by {by}{}:\n\n", self.scope());
+        let end = if self.lowest_first() { "Bottom" } else { "Top" };
+        let change = if self.is_change() { "change in " } else { "" };
+        let things = joined(inner.iter().map(|&key| self.dimension(key).plural()), "and");
+        let subject = subject.trim_start_matches("the ");
+        let heading = format!("{end} {things} by {change}{subject}{}:\n\n", self.scope_of_rows(true));
         let line = |rows: &Vec<usize>| {
             let ranked = self.ranked(rows, column, self.lowest_first());
             let items = ranked.iter().take(MOST_PER_GROUP).map(|&row| self.item(row, inner, column));
@@ -80,7 +72,8 @@ impl Narrator<'_> {
         prose![heading, separated(groups.iter().take(MOST_GROUPS).map(line), "\n"), more]
     }
 
-    fn group(&self, rows: &[usize], keys: &[usize], column: usize, scope: &str) -> Receipted {
+    /// The sentences for the rows of one group, which `place` names if there are several.
+    fn group(&self, rows: &[usize], keys: &[usize], column: usize, place: &str) -> Receipted {
         let query = &self.table.query;
         let is_cut = query.top.is_some() || query.bottom.is_some();
         let is_ranked = is_cut || matches!(query.sort, Some(Sort::Highest | Sort::Lowest));
@@ -96,19 +89,19 @@ impl Narrator<'_> {
             (is(Dimension::Cohort), is(Dimension::MonthsSinceFirst), is_ranked)
             && let Some(first) = self.split(&rows, &[month]).first().filter(|_| keys.len() == 2)
         {
-            let scope = format!("{}{scope}", self.group_scope(first[0], &[month], column));
-            return self.series(first, &[cohort], column, &scope);
+            let place = format!("{}{place}", self.group_scope(first[0], &[month], column));
+            return self.series(first, &[cohort], column, &place);
         }
         let ranked = self.ranked(&rows, column, self.lowest_first());
         let in_time = keys.iter().all(|&key| self.dimension(key).is_time());
         if self.table.value(ranked[0], column).is_none() || (rows.len() == 1 && self.table.groups <= 1) {
-            self.each(&rows, keys, column, scope)
-        } else if self.ranked_change().is_some() {
+            self.each(&rows, keys, column, place)
+        } else if self.is_change() {
             self.ranked_changes(&ranked, keys, column, self.lowest_first())
         } else if in_time && !is_ranked {
-            self.series(&rows, keys, column, scope)
+            self.series(&rows, keys, column, place)
         } else {
-            self.ranking(&ranked, keys, column, scope)
+            self.ranking(&ranked, keys, column, place)
         }
     }
 
@@ -136,13 +129,14 @@ impl Narrator<'_> {
     }
 
     /// "France had the most orders in 2011 (9), followed by Spain (7) and Italy (2)."
-    fn ranking(&self, rows: &[usize], keys: &[usize], column: usize, scope: &str) -> Receipted {
+    fn ranking(&self, rows: &[usize], keys: &[usize], column: usize, place: &str) -> Receipted {
         let lowest = self.lowest_first();
-        let first = rows[0];
+        let (first, scope) = (rows[0], format!("{place}{}", self.scope_of_rows(true)));
         let is_tied = |row: &&usize| self.table.value(**row, column) == self.table.value(first, column);
         let tied = rows.iter().take_while(is_tied).count();
         let of_products = keys.iter().any(|&key| self.dimension(key) == Dimension::Product);
-        let claim = match self.plain_metric(column) {
+        let claim = match self.plain_metric(column).filter(|_| self.table.columns[column].role == Role::Value)
+        {
             Some(metric) => phrases::superlative(metric, lowest, of_products),
             None => {
                 let end = if lowest { "lowest" } else { "highest" };
@@ -167,23 +161,32 @@ impl Narrator<'_> {
     }
 
     /// A short series in full; a long one by its peak, its low and its ends.
-    fn series(&self, rows: &[usize], keys: &[usize], column: usize, scope: &str) -> Receipted {
+    fn series(&self, rows: &[usize], keys: &[usize], column: usize, place: &str) -> Receipted {
         let ranked = self.ranked(rows, column, false);
         let known: Vec<usize> =
             ranked.into_iter().filter(|&row| self.table.value(row, column).is_some()).collect();
         let (&[high, .., low], &[first, .., last]) = (known.as_slice(), rows) else {
-            return self.each(rows, keys, column, scope);
+            return self.each(rows, keys, column, place);
         };
         if rows.len() <= MOST_LISTED || self.table.value(high, column) == self.table.value(low, column) {
-            return self.each(rows, keys, column, scope);
+            return self.each(rows, keys, column, place);
         }
         let (subject, verb) = self.subject(column);
         let (verb, it) = if verb == "was" { ("was", "It was") } else { ("were", "They were") };
+        let scope = format!("{place}{}", self.scope_of_rows(true));
         let place = |row| self.group_scope(row, keys, column);
+        let caveat =
+            |row| if self.is_partial(row, keys) { ", which the data covers only in part" } else { "" };
         let at = |row| prose![place(row), " (", self.details(row, column), ")"];
         let among = self.among();
-        let extremes =
-            prose![among, format!("{subject}{scope} {verb} highest"), at(high), " and lowest", at(low)];
+        let extremes = prose![
+            among,
+            format!("{subject}{scope} {verb} highest"),
+            at(high),
+            " and lowest",
+            at(low),
+            caveat(low)
+        ];
         let ends = [first, last].into_iter().filter(|row| ![high, low].contains(row) && known.contains(row));
         let ends = listed(ends.map(|row| prose![self.figure(row, column), place(row)]));
         let is_calendar = keys.iter().all(|&key| self.dimension(key).is_calendar());
@@ -193,10 +196,21 @@ impl Narrator<'_> {
         }
     }
 
+    /// Whether a row's period starts before the data or ends after it, and so looks lower than it was.
+    fn is_partial(&self, row: usize, keys: &[usize]) -> bool {
+        let data = self.phrases.0;
+        let calendar = keys.iter().filter(|&&key| self.dimension(key).is_calendar());
+        let mut periods = calendar.filter_map(|&key| self.table.key(row, key).parse::<Period>().ok());
+        periods.any(|period| {
+            let (first, last) = period.dates(data.last_day());
+            first < Some(data.first_day()) || last > Some(data.last_day())
+        })
+    }
+
     /// "Revenue was £5.00 in 2010 and £7.00 in 2011."
-    fn each(&self, rows: &[usize], keys: &[usize], column: usize, scope: &str) -> Receipted {
+    fn each(&self, rows: &[usize], keys: &[usize], column: usize, place: &str) -> Receipted {
         let (subject, verb) = self.subject(column);
-        let change = if self.ranked_change().is_some() { "the change in " } else { "" };
+        let change = if self.is_change() { "the change in " } else { "" };
         let item = |&row: &usize| {
             let others = separated(self.other_figures(row, column), ", ");
             let others = if others.text.is_empty() { others } else { prose![" (", others, ")"] };
@@ -204,6 +218,7 @@ impl Narrator<'_> {
         };
         let more = if rows.len() > MOST_LISTED { " The table has the rest." } else { "" };
         let items = listed(rows.iter().take(MOST_LISTED).map(item));
+        let scope = format!("{place}{}", self.scope_of_rows(false));
         prose![sentence(prose![format!("{change}{subject}{scope} {verb} "), items]), more]
     }
 
@@ -217,9 +232,10 @@ impl Narrator<'_> {
     }
 
     /// "Spain (£7.00)", or "LAMP (L1) at £7.00" where the name ends in brackets already.
-    fn item(&self, row: usize, keys: &[usize], column: usize) -> Receipted {
+    pub(super) fn item(&self, row: usize, keys: &[usize], column: usize) -> Receipted {
         let name = self.row_name(row, keys);
-        match name.ends_with(')') && self.ranked_change().is_none() {
+        match name.ends_with(')') {
+            true if self.is_change() => prose![name, " ", self.movement(row, column)],
             true => prose![name, " at ", self.figures(row, column)],
             false => prose![name, " (", self.details(row, column), ")"],
         }
@@ -235,7 +251,7 @@ impl Narrator<'_> {
 
     /// "£7.00, 3 orders".
     fn details(&self, row: usize, column: usize) -> Receipted {
-        let is_change = self.ranked_change().is_some();
+        let is_change = self.is_change();
         let main = if is_change { self.movement(row, column) } else { self.figure(row, column) };
         separated([main].into_iter().chain(self.other_figures(row, column)), ", ")
     }
@@ -249,7 +265,7 @@ impl Narrator<'_> {
                 && self.table.value(row, other).is_some()
                 && columns[other].side.is_none()
                 && self.table.query.summary.is_none()
-                && self.ranked_change().is_none()
+                && !self.is_change()
         };
         self.table
             .figure_columns()

@@ -1,8 +1,8 @@
 //! Tables with no keys: single figures, several metrics, shares and selections side by side.
 
-use till_retail::{Metric, Role, Unit};
+use till_retail::{Dimension, Metric, Role, Unit, joined};
 
-use super::{Narrator, Receipted, listed, phrases, sentence, separated};
+use super::{Narrator, Receipted, listed, sentence, separated};
 
 impl Narrator<'_> {
     pub(super) fn totals(&self) -> Receipted {
@@ -21,7 +21,7 @@ impl Narrator<'_> {
 
     fn statements(&self, columns: &[usize]) -> Receipted {
         let scope = self.scope();
-        if let [only] = columns {
+        if let ([only], false) = (columns, scope.is_empty()) {
             return self.statement(*only, &scope);
         }
         let opening = if scope.is_empty() { "overall" } else { scope.trim() };
@@ -44,9 +44,19 @@ impl Narrator<'_> {
                 ]
             }
             None if self.table.columns[column].role == Role::Count && !query.having.is_empty() => {
+                let bounds = self.phrases.bounds(&query.having);
                 prose![
                     figure,
-                    format!(" {} had {}{scope}", self.group_noun(!one), self.phrases.bounds(&query.having))
+                    format!(" {} had {bounds}{scope}", self.group_noun(!one)),
+                    self.part_of_all(column)
+                ]
+            }
+            Some(Metric::Units) if scope.starts_with(" for ") && self.is_of_products() => {
+                let goods = self.phrases.scope(&query.filters[..1], None, &[]);
+                let rest = scope.strip_prefix(&goods).unwrap_or_default();
+                prose![
+                    self.described(0, column),
+                    format!("{} {was} sold{rest}", goods.replacen("for", "of", 1))
                 ]
             }
             Some(Metric::Units | Metric::Products) => {
@@ -55,26 +65,37 @@ impl Narrator<'_> {
             Some(metric) if metric.unit() == Unit::Count => {
                 prose![format!("there {was} "), self.described(0, column), scope]
             }
-            _ if self.table.columns[column].unit == Unit::Days => {
-                prose![format!("{subject}{scope} {verb} "), figure, " days"]
-            }
-            _ => prose![format!("{subject}{scope} {verb} "), figure],
+
+            _ => prose![format!("{subject}{scope} {verb} "), figure, self.part_of_all(column)],
         }
+    }
+
+    fn is_of_products(&self) -> bool {
+        self.table.query.filters.first().is_some_and(|filter| filter.dimension == Dimension::Product)
+    }
+
+    /// ", which is 20.0% of the total", where a summary comes with its share.
+    fn part_of_all(&self, column: usize) -> Receipted {
+        let share = self.sibling(column, Role::Share);
+        share.map(|share| prose![", which is ", self.described(0, share)]).unwrap_or_default()
     }
 
     /// "in 2011, revenue was £5.00 in France and £7.00 in Spain".
     fn side_by_side(&self, column: usize) -> Receipted {
         let (subject, verb) = self.subject(column);
-        let sides =
-            (0..self.table.rows.len()).map(|row| prose![self.figure(row, column), self.side(row, column)]);
+        let sides = (0..self.table.rows.len()).map(|row| {
+            let share =
+                self.sibling(column, Role::Share).map(|share| prose![" (", self.described(row, share), ")"]);
+            prose![self.figure(row, column), self.side(row, column), share.unwrap_or_default()]
+        });
         let shown: Vec<_> =
             (0..self.table.rows.len()).filter_map(|row| self.table.side(row, column)).collect();
-        let in_rows = self.table.columns[column].side.is_none();
-        let missing = self.table.query.compare.iter().filter(|side| in_rows && !shown.contains(side));
+
+        let missing = self.table.query.compare.iter().filter(|side| !shown.contains(side));
         let missing: Vec<_> = missing.map(|side| self.phrases.side(side).trim().to_owned()).collect();
         let gap = match missing.is_empty() {
             true => String::new(),
-            false => format!("; there is no data {}", phrases::joined(&missing, "or")),
+            false => format!("; there is no data {}", joined(missing, "or")),
         };
         prose![self.opening(), format!("{subject} {verb} "), listed(sides), gap]
     }
@@ -85,7 +106,7 @@ impl Narrator<'_> {
         let part = self.table.query.share_of.as_ref().map(|part| self.phrases.side(part)).unwrap_or_default();
         let start = format!("{}{subject}{part} {verb} ", self.opening());
         match (self.sibling(column, Role::Share), self.sibling(column, Role::Whole)) {
-            (Some(share), Some(whole)) => {
+            (Some(share), Some(whole)) if self.table.value(0, share).is_some() => {
                 prose![
                     start,
                     self.described(0, share),

@@ -1,0 +1,178 @@
+//! Numbers that need no cell: those of the question, the query and the definitions, and counts of rows.
+
+use std::collections::HashSet;
+
+use chrono::Datelike;
+use till_retail::{Bound, Role};
+
+use super::Evidence;
+use super::facts::Fact;
+use super::text::vocabulary::{HEDGES, HIGHEST, LOWEST, NEGATIONS, dimension_noun};
+use super::text::{self, Figure, Hedge, Names, Sentence, Token, Written, is_in};
+use crate::receipts::ResultTable;
+
+pub(super) struct Excuses<'a> {
+    tables: &'a [ResultTable],
+    question: Vec<Token>,
+    /// The definitions, and the tables' readings and notes.
+    passages: Vec<Vec<Token>>,
+}
+
+impl<'a> Excuses<'a> {
+    pub fn new(evidence: Evidence<'a>, names: &Names<'_>) -> Self {
+        let read = |text: &str| text::read(&text.into(), names);
+        let of_tables = evidence.tables.iter().flat_map(|table| table.notes.iter());
+        let passages = evidence.definitions.iter().map(|definition| &definition.text).chain(of_tables);
+        Self {
+            tables: evidence.tables,
+            question: read(evidence.question),
+            passages: passages.map(|text| read(text)).collect(),
+        }
+    }
+
+    /// "The top 5" or "more than £10,000", where the query has that limit or bound.
+    pub fn restates_query(&self, sentence: &Sentence, at: usize) -> bool {
+        let Some(figure) = typed(sentence, at) else { return false };
+        let is_limit = is_in(sentence.word_before(at, "-"), "top bottom") && figure.written == Written::Bare;
+        let most = |table: &ResultTable| {
+            table.query.top.or(table.query.bottom).map_or(table.rows.len() as f64, f64::from)
+        };
+        let is_bounding = !matches!(sentence.hedge(at), Hedge::None | Hedge::About)
+            || sentence.has(sentence.all(), "threshold mark bar minimum maximum exactly cutoff")
+            || sentence.has(at + 1..at + 3, "or days");
+        let is_bound = |bound: &Bound| is_close(bound.value.abs(), figure.size);
+        let has_bound = |table: &ResultTable| {
+            table
+                .query
+                .having
+                .iter()
+                .chain(table.query.among.iter().flat_map(|among| &among.having))
+                .any(is_bound)
+        };
+        self.tables
+            .iter()
+            .any(|table| (is_limit && figure.size <= most(table)) || (is_bounding && has_bound(table)))
+    }
+
+    /// Whether a number may stand without a cell.
+    pub fn allow(&self, sentence: &Sentence, at: usize, facts: &[Fact<'_>]) -> bool {
+        typed(sentence, at).is_some_and(|figure| {
+            self.counts_rows(sentence, at, figure)
+                || is_length_of_period(sentence, at, figure, facts)
+                || self.repeats_question(sentence, at, figure)
+                || self.passages.iter().any(|passage| quotes(passage, sentence, at, figure))
+        })
+    }
+
+    /// "These three", "the five biggest", or "43 countries" where there are that many groups.
+    fn counts_rows(&self, sentence: &Sentence, at: usize, figure: &Figure) -> bool {
+        if figure.written != Written::Bare || figure.step != 1.0 {
+            return false;
+        }
+        let count = figure.size as usize;
+        let before = sentence.word_before(at, "");
+        let noun = (at + 1..at + 4).find_map(|at| dimension_noun(sentence.word(at)));
+        let picks_some = is_in(before, "these those first last next other following remaining leading final")
+            || [HIGHEST, LOWEST]
+                .iter()
+                .any(|words| sentence.has(at + 1..at + 2, words) || is_in(before, words));
+        self.tables.iter().any(|table| {
+            let query = &table.query;
+            let is_complete = table.rows.len() >= table.groups;
+            let lists = |column| {
+                (0..table.rows.len()).map(|row| table.key(row, column)).collect::<HashSet<_>>().len()
+            };
+            let listed = table
+                .columns_with(Role::Key)
+                .any(|column| lists(column) == count && (is_complete || !query.per.is_empty()));
+            let named = query.all_filters().any(|filter| filter.values.len() == count)
+                || query.compare.len() == count;
+            let of_groups = noun.as_ref().is_some_and(|noun| query.by.contains(noun));
+            (picks_some && count <= table.rows.len())
+                || (is_in(before, "the all") && (named || listed))
+                || (is_in(before, "the all")
+                    && count == table.rows.len()
+                    && (before == "the" || noun.is_none()))
+                || (of_groups && (listed || (query.by.len() == 1 && count == table.groups)))
+                || (named
+                    && noun
+                        .as_ref()
+                        .is_some_and(|noun| query.all_filters().any(|filter| filter.dimension == *noun))
+                    && count > 1)
+        })
+    }
+
+    /// A number of the question may be repeated, but not given as the answer: asked "was it £500?", a draft may
+    /// say "not £500" or "more than £500", and needs a cell for "it was £500".
+    fn repeats_question(&self, sentence: &Sentence, at: usize, figure: &Figure) -> bool {
+        let is_same = |token: &Token| token.figure().is_some_and(|asked| is_close(asked.size, figure.size));
+        let is_small_count = figure.written == Written::Bare && figure.size <= 100.0;
+        let is_total = sentence
+            .has(sentence.all(), "total there have has had only all altogether placed sold")
+            && !is_in(sentence.word_before(at, ""), "top bottom the these last");
+        self.question.iter().any(is_same)
+            && (matches!(sentence.hedge(at), Hedge::Over | Hedge::Under)
+                || sentence.has(at.saturating_sub(4)..at, NEGATIONS)
+                || sentence
+                    .has(at.saturating_sub(2)..at + 4, "target goal mentioned quoted asked expected days")
+                || (is_small_count && !is_total && dimension_noun(sentence.word(at + 1)).is_some()))
+    }
+}
+
+fn typed(sentence: &Sentence, at: usize) -> Option<&Figure> {
+    sentence.figure(at).filter(|figure| !matches!(figure.written, Written::Pointer(_)))
+}
+
+fn is_close(a: f64, b: f64) -> bool {
+    (a - b).abs() <= 1e-9 * a.abs()
+}
+
+/// "30 days" or "eleven months", where a table covers that long or the data's last month does.
+fn is_length_of_period(sentence: &Sentence, at: usize, figure: &Figure, facts: &[Fact<'_>]) -> bool {
+    let unit = (at + 1..at + 3)
+        .map(|at| sentence.word(at).trim_end_matches('s'))
+        .find(|word| is_in(word, "day week month quarter year"));
+    let lengths = |fact: &Fact<'_>| {
+        let (first, last) = (fact.days.first, fact.days.last);
+        let days = (last - first).num_days() as f64 + 1.0;
+        let months = f64::from(last.year() - first.year()) * 12.0 + f64::from(last.month())
+            - f64::from(first.month())
+            + 1.0;
+        match unit {
+            Some("day") => [days, f64::from(last.day())],
+            Some("week") => [(days / 7.0).round(); 2],
+            Some("month") => [months, (days / 30.44).round()],
+            Some("quarter") => [months / 3.0; 2],
+            _ => [(days / 365.25).round(); 2],
+        }
+    };
+    unit.is_some()
+        && figure.written == Written::Bare
+        && facts.iter().any(|fact| lengths(fact).contains(&figure.size))
+}
+
+/// Whether a passage has the same number, written alike and amid some of the same words.
+fn quotes(passage: &[Token], sentence: &Sentence, at: usize, figure: &Figure) -> bool {
+    let next = sentence.tokens[at + 1..].iter().find(|token| token.word != "-");
+    let counts_something =
+        next.is_some_and(|next| !next.metrics().is_empty()) && sentence.hedge(at) == Hedge::None;
+    passage.iter().enumerate().any(|(index, token)| {
+        let is_same = token
+            .figure()
+            .is_some_and(|own| is_close(own.size, figure.size) && own.written == figure.written);
+        let same_next = passage.get(index + 1).zip(next).is_some_and(|(own, next)| {
+            own.word.trim_end_matches('s') == next.word.trim_end_matches('s') && own.word.len() > 1
+        });
+        let shares_word = || {
+            let near = &passage[index.saturating_sub(5)..passage.len().min(index + 5)];
+            let telling = near.iter().filter(|token| token.word.len() > 3 && !is_in(&token.word, HEDGES));
+            let own = &sentence.tokens[at.saturating_sub(8)..sentence.tokens.len().min(at + 8)];
+            telling.into_iter().any(|token| own.iter().any(|other| stem(&other.word) == stem(&token.word)))
+        };
+        is_same && (same_next || (!counts_something && shares_word()))
+    })
+}
+
+fn stem(word: &str) -> &str {
+    word.get(..4).unwrap_or(word)
+}
