@@ -28,7 +28,6 @@ mod ask;
 mod chart;
 mod error;
 mod home;
-mod pending;
 mod pipeline;
 mod progress;
 mod recording;

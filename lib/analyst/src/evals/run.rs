@@ -15,7 +15,7 @@ use super::{
     ActualTable, Case, CaseResult, DataStamp, EvalError, EvalMetrics, EvalReport, EvalSummary, Expect,
     FORMAT, GoldenSet, KindScore, Prompt, Score,
 };
-use crate::pending::guardrails::{self, Evidence};
+use crate::guardrails::{self, Evidence};
 use crate::receipts::ResultTable;
 use crate::{Analyst, Answer, AnsweredBy, Ask, Controls, Models, Outcome, Reader};
 

@@ -18,7 +18,7 @@ use crate::agents::critic::{self, Case, Objection};
 use crate::agents::planner::{self, Action, Plan};
 use crate::agents::{Team, clip, data_agent, retriever};
 use crate::glossary::Definition;
-use crate::pending::guardrails::{self, Check, Evidence};
+use crate::guardrails::{self, Check, Evidence};
 use crate::receipts::narrate;
 use crate::tools;
 use crate::{Answer, Models, Outcome, Role, Stage};

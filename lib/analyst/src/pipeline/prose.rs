@@ -6,7 +6,7 @@ use super::{Halt, Inquiry};
 use crate::agents::data_agent::{self, Feedback, Findings};
 use crate::agents::{Team, judge, retriever};
 use crate::glossary::Definition;
-use crate::pending::guardrails::{self, Evidence};
+use crate::guardrails::{self, Evidence};
 use crate::receipts::{Receipted, narrate};
 use crate::{Answer, Role, Stage};
 
