@@ -107,6 +107,8 @@ async fn import_files(
     context: &Context,
 ) -> anyhow::Result<()> {
     options.name.as_deref().map(store::check_name).transpose()?;
+    // A third-party reader may panic on a damaged file. The import reports that as an error, which is enough.
+    std::panic::set_hook(Box::new(|panic| tracing::debug!("{panic}")));
     let target = store.clone();
     let work = move || {
         let bar = progress_bar(100, "{spinner} {wide_msg} {bar:24} {elapsed}");

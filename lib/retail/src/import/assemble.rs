@@ -45,14 +45,8 @@ pub(super) fn assemble(
     }
     let dataset =
         builder.finish(settings).map_err(|error| ImportError::NoLines { reason: error.to_string() })?;
-    if is_online_retail {
-        notes.push("The lines are those of UCI Online Retail, so its postage, fee and bad-debt codes are not revenue".to_owned());
-    }
-    if dataset.currency().is_none() {
-        notes.push(
-            "The files name no currency, so amounts are shown without one. --currency sets it".to_owned(),
-        );
-    }
+    notes.extend(is_online_retail.then(|| online_retail::NOTE.to_owned()));
+    notes.extend(currency_note(dataset.currency()));
     let report = Report {
         read: parts.iter().map(|part| part.read).sum(),
         kept,
@@ -181,6 +175,18 @@ fn sheet_notes(sheets: &[Sheet]) -> Vec<String> {
             format!("In {}, {note}", sheet.grid.source)
         }
     }))
+}
+
+fn currency_note(currency: Option<&str>) -> Option<String> {
+    match currency {
+        None => Some(
+            "The files name no currency, so amounts are shown without one. --currency sets it".to_owned(),
+        ),
+        Some(sign) if sign.len() < 3 => {
+            Some(format!("Several currencies are written {sign}. --currency says which it is"))
+        }
+        Some(_) => None,
+    }
 }
 
 /// A misspelt code would leave its lines in revenue unnoticed.

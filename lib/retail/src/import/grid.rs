@@ -68,7 +68,7 @@ impl Row {
 
     /// Empty, or only a ruled line.
     pub fn is_blank(&self) -> bool {
-        self.text.bytes().all(|byte| matches!(byte, b'-' | b'=' | b'+' | b':' | b'_' | b' ' | 0x1a))
+        self.text.bytes().all(|byte| matches!(byte, b'-' | b'=' | b'+' | b':' | b'_' | b'`' | b' ' | 0x1a))
     }
 }
 

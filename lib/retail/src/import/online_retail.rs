@@ -11,6 +11,9 @@ use crate::DatasetSettings;
 pub(super) const TITLE: &str = "UCI Online Retail";
 pub(super) const NAME: &str = "online-retail-ii";
 
+pub(super) const NOTE: &str =
+    "The lines are those of UCI Online Retail, so its postage, fee and bad-debt codes are not revenue";
+
 const ADJUSTMENT_CODES: &[&str] = &["B"];
 #[rustfmt::skip]
 const CHARGE_CODES: &[&str] = &[

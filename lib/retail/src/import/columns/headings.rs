@@ -101,6 +101,11 @@ pub(in crate::import) fn is_in_hundredths(heading: &str) -> bool {
     has_word(heading, HUNDREDTHS)
 }
 
+/// "Number of CDs" may be the quantity, and "Number of reviews" is not.
+pub(in crate::import) fn is_a_count(heading: &str) -> bool {
+    matches!(words_of(heading).as_slice(), [number, of, _, ..] if among("number no num nr", number) && of == "of")
+}
+
 pub(super) fn is_other_date(heading: &str) -> bool {
     has_word(heading, NOT_ORDER_DATE)
 }
@@ -140,7 +145,7 @@ fn fits_loosely(heading: &str, field: Field) -> bool {
             has("customer cust client buyer") && has(ID) && !has("zip postal country state type group")
         }
         Field::Country => has("country") && !has("origin"),
-        Field::Quantity => (has(COUNT) && !has(PRICE) && is_sales) || key(heading).starts_with("numberof"),
+        Field::Quantity => has(COUNT) && !has(PRICE) && is_sales,
         Field::Price => has(PRICE) && !has(TOTAL) && is_sales && !heading.contains("000"),
         Field::Amount => {
             has(TOTAL) && !has(COUNT) && !has("items count orders") && is_sales && !heading.contains("000")

@@ -64,6 +64,21 @@ impl Mapping {
                 mapping.find(grid, field);
             }
         }
+        // Beside a unit price a wrong quantity changes revenue, so there the user is asked instead.
+        if !mapping.has(Field::Quantity)
+            && !mapping.has(Field::Price)
+            && !mapping.settled.contains(&Field::Quantity)
+        {
+            let counts = |column: &Column| {
+                headings::is_a_count(&column.heading) && could_hold(column, Field::Quantity, Rank::LOOSE)
+            };
+            let found: Vec<_> = (0..grid.columns.len())
+                .filter(|&at| !mapping.uses(at) && counts(&grid.columns[at]))
+                .collect();
+            if let [only] = found[..] {
+                mapping.columns.insert(Field::Quantity, only);
+            }
+        }
         mapping
     }
 

@@ -19,15 +19,16 @@ type Remark = (String, Option<String>);
 
 pub(super) fn note(sheet: &mut Sheet) {
     let (mut remarks, mut extras) = (Vec::new(), Vec::new());
+    let unsettled = format!("{UNPAID} {}", if sheet.mapping.has(Field::OrderRefund) { "" } else { REFUNDED });
     for (position, column) in sheet.grid.columns.iter().enumerate() {
         let has = |list| has_word(&column.heading, list);
         if sheet.mapping.get(Field::Status) == Some(position) {
-            remarks.extend(statuses(sheet, column, &format!("{REFUNDED} {UNPAID}")));
+            remarks.extend(statuses(sheet, column, &unsettled));
         } else if sheet.mapping.uses(position) || has("code name id ids zip postal phone address fulfillment")
         {
             continue;
         } else if has("status") {
-            remarks.extend(statuses(sheet, column, &format!("{REFUNDED} {UNPAID} {CANCELLED}")));
+            remarks.extend(statuses(sheet, column, &format!("{unsettled} {CANCELLED}")));
         } else if has(DISCOUNT) {
             remarks.extend(discounts(sheet, column));
         } else if has(REFUNDED) || has("refunds returns") || has(CANCELLED) {
@@ -58,6 +59,15 @@ fn statuses(sheet: &Sheet, column: &Column, list: &str) -> Option<Remark> {
 
 fn discounts(sheet: &Sheet, column: &Column) -> Option<Remark> {
     let (heading, rows) = (&column.heading, sales_where(sheet, column, is_nonzero)?);
+    if [Field::Discount, Field::DiscountRate, Field::OrderDiscount]
+        .iter()
+        .any(|&field| sheet.mapping.has(field))
+    {
+        return Some((
+            format!("{heading:?} was left aside, since another column of discounts was used"),
+            None,
+        ));
+    }
     let flag = format!("--map {}={heading:?}", discount_field(sheet, column));
     Some(match sheet.column(Field::Amount).filter(|_| !sheet.mapping.has(Field::Price)) {
         Some(Column { heading: amount, .. }) => (

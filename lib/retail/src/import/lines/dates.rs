@@ -81,7 +81,8 @@ fn judge(sheet: &Sheet) -> Result<Verdict, ImportError> {
     // 10-11-30 may be year first. A wrong order turns days into years and so spreads the dates widely.
     if let Some(year_first) = span(YearFirst) {
         let other = [DayFirst, MonthFirst].into_iter().filter_map(|order| Some((span(order)?, order))).min();
-        let Some((other_span, other)) = other else { return Ok(Verdict::Proven(YearFirst)) };
+        // That no other order fits proves nothing: one 31/11/10 in a day-first column has that effect.
+        let (other_span, other) = other.unwrap_or((TimeDelta::MAX, DayFirst));
         if let Some(&(code, _)) = differing(YearFirst, other).filter(|_| year_first <= other_span) {
             return Ok(Verdict::Open(code));
         }

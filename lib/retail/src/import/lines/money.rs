@@ -34,7 +34,7 @@ fn check_no_quantity_is_missed(sheet: &mut Sheet) -> Result<(), ImportError> {
         return Ok(());
     }
     let counts = |column: &Column| {
-        !headings::has_word(&column.heading, NO_QUANTITY)
+        (headings::is_a_count(&column.heading) || !headings::has_word(&column.heading, NO_QUANTITY))
             && column
                 .share(|value| value.text.parse::<f32>().is_ok_and(|n| n.fract() == 0.0 && n.abs() < 1e3))
                 > 0.8

@@ -154,7 +154,7 @@ impl<'a> Reader<'a> {
         let day = self.days[self.code(Field::Date, row)]
             .ok_or_else(|| self.fault(row, Field::Date, "is not a date"))?;
         match self.code(Field::Time, row) {
-            0 => Ok(day),
+            code if code == 0 || day.time() != NaiveTime::MIN => Ok(day),
             code => match self.times[code] {
                 Some(time) => Ok(day.date().and_time(time)),
                 None => Err(self.fault(row, Field::Time, "is not a time of day")),

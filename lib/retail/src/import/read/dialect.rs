@@ -6,7 +6,7 @@ use std::io::Read;
 
 use csv::ByteRecord;
 
-use super::decode;
+use super::{aligned, decode};
 use crate::import::grid::{HEAD_ROWS, Row, find_header};
 use crate::import::job::Job;
 
@@ -48,7 +48,8 @@ impl Dialect {
             Self::Separated { separator: b' ', quoting: Quoting::Doubled },
         ];
         let lines: Vec<_> = Self::WHOLE_LINES.rows(head).iter().map(|row| row.line).collect();
-        let aligned = lines.into_iter().take(8).filter_map(|header| aligned_from(head, header));
+        let aligned =
+            lines.into_iter().take(8).flat_map(|header| aligned::boundaries(head, header)).map(Self::Aligned);
         let candidates: Vec<_> = separated.chain(spaced).chain(aligned).collect();
         // Of equal scores `max_by_key` takes the last, and the most usual dialects come first.
         let best = candidates.into_iter().rev().max_by_key(|dialect| dialect.score(head, job));
@@ -94,7 +95,7 @@ impl Dialect {
             Self::Spaced(_) => {
                 line.split("  ").filter(|cell| !cell.trim().is_empty()).for_each(|cell| row.push(cell))
             }
-            Self::Aligned(starts) => split_aligned(&line, starts, row),
+            Self::Aligned(starts) => aligned::split(&line, starts, row),
         }
         matches!(line, Cow::Owned(_))
     }
@@ -112,12 +113,12 @@ impl Dialect {
         rows
     }
 
-    /// Whether it gives a table, the headings known, and the share of rows as wide as the header.
-    fn score(&self, head: &[u8], job: &Job) -> (bool, usize, usize) {
+    /// Whether its header is telling and its rows regular, the headings known, and the share of regular rows.
+    fn score(&self, head: &[u8], job: &Job) -> (bool, bool, usize, usize) {
         let rows = self.rows(head);
         let (position, known) = find_header(&rows[..rows.len().min(HEAD_ROWS)], job).unwrap_or_default();
         let Some(width) = rows.get(position).map(Row::width).filter(|&width| width > 1) else {
-            return (false, 0, 0);
+            return Default::default();
         };
         let fits = |row: &&Row| {
             row.width() >= width
@@ -128,7 +129,7 @@ impl Dialect {
         let percent = (100 * body.iter().filter(fits).count()).checked_div(body.len()).unwrap_or(100);
         // A header that splits into known names is evidence in itself, unless spaces split it.
         let is_named = known >= 3 && self.describe() != "spaces";
-        (percent >= 50 || is_named, known, percent)
+        (is_named, percent >= 50, known, percent)
     }
 
     /// A cell with whole rows inside it comes from a quote that was never closed. Gives their number.
@@ -141,77 +142,5 @@ impl Dialect {
             && separators(cell) >= breaks * width / 2
             && cell.bytes().filter(u8::is_ascii_digit).count() >= 6 * breaks;
         is_rows.then_some(breaks)
-    }
-}
-
-/// A line with text across a boundary stays whole, so that it is rejected instead of misread.
-fn split_aligned(line: &str, starts: &[usize], row: &mut Row) {
-    let letters: Vec<_> = line.char_indices().collect();
-    let is_space = |position: usize| letters.get(position).is_none_or(|&(_, letter)| letter == ' ');
-    if starts.iter().any(|&start| !is_space(start) && !is_space(start - 1)) {
-        return row.push(line);
-    }
-    let mut from = 0;
-    for &start in starts {
-        let to = letters.get(start).map_or(line.len(), |&(offset, _)| offset);
-        row.push(&line[from..to]);
-        from = to;
-    }
-    row.push(&line[from..]);
-}
-
-/// Columns of a text whose header is on the given line: what lies between gutters that run all the way down.
-fn aligned_from(head: &[u8], header_line: u64) -> Option<Dialect> {
-    let lines = head.split(|&byte| byte == b'\n').skip(usize::try_from(header_line).ok()?.checked_sub(1)?);
-    let mut lines = lines.filter(|line| line.iter().any(u8::is_ascii_alphanumeric)).map(decode::cell);
-    let header: Vec<bool> = lines.next()?.chars().map(|letter| letter != ' ').collect();
-    let mut body = vec![false; header.len()];
-    for line in lines.take(TRIAL_ROWS * 10) {
-        body.resize(body.len().max(line.chars().count()), false);
-        line.chars().zip(&mut body).for_each(|(letter, used)| *used |= letter != ' ');
-    }
-    let in_header = |position: usize| header.get(position).copied().unwrap_or(false);
-    let mut spans: Vec<Span> = Vec::new();
-    for position in (0..body.len()).filter(|&position| body[position] || in_header(position)) {
-        let (named, filled) = (in_header(position), body[position]);
-        match spans.last_mut() {
-            Some(span) if span.end == position => {
-                span.join(&Span { start: position, end: position + 1, named, filled })
-            }
-            _ => spans.push(Span { start: position, end: position + 1, named, filled }),
-        }
-    }
-    if spans.len() > 200 {
-        return None;
-    }
-    // A word of a heading with nothing under it, or of a value with nothing over it, joins its nearer neighbour.
-    while let Some((_, left)) = (1..spans.len()).filter_map(|right| loose_gap(&spans, right)).min() {
-        let right = spans.remove(left + 1);
-        spans[left].join(&right);
-    }
-    // Values grow towards the gutter from either side, so the boundary lies in its middle.
-    let starts: Vec<_> = spans.windows(2).map(|pair| (pair[0].end + pair[1].start).div_ceil(2)).collect();
-    (!starts.is_empty()).then_some(Dialect::Aligned(starts))
-}
-
-/// The gap left of a span and the position of the span before it, if the two may be one column.
-fn loose_gap(spans: &[Span], right: usize) -> Option<(usize, usize)> {
-    let (a, b) = (&spans[right - 1], &spans[right]);
-    let gap = b.start - a.end;
-    (!a.named || !b.named || (gap == 1 && !(a.filled && b.filled))).then_some((gap, right - 1))
-}
-
-struct Span {
-    start: usize,
-    end: usize,
-    named: bool,
-    filled: bool,
-}
-
-impl Span {
-    fn join(&mut self, right: &Self) {
-        self.end = right.end;
-        self.named |= right.named;
-        self.filled |= right.filled;
     }
 }

@@ -1,5 +1,6 @@
 //! From bytes to grids. A file's kind is told from its content, never from its name.
 
+mod aligned;
 mod archive;
 mod decode;
 mod dialect;

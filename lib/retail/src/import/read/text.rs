@@ -19,7 +19,8 @@ pub(super) fn read(source: &Source, job: &Job) -> Result<Grid, ImportError> {
     let head = head(source, encoding)?;
     match head.trim_ascii_start() {
         _ if head.contains(&0) => Err(source.error(
-            "it is not a table. Till reads CSV, TSV, aligned text, xlsx, xls, ods, Parquet and JSON Lines",
+            "it has NUL bytes, so it is damaged or not a table. Till reads CSV, TSV, aligned text, xlsx, xls, ods, \
+             Parquet and JSON Lines",
         )),
         [b'{', ..] => json::read(Rows::open(source, encoding, &Dialect::WHOLE_LINES)?, job),
         [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
