@@ -3,6 +3,7 @@
 mod access;
 mod api;
 mod chromium;
+mod data;
 mod load;
 mod pages;
 mod server;

@@ -1,23 +1,164 @@
-//! The Data page.
+//! The Data page: the selected data set at a glance, the list of all, and the way to import another.
 
-use axum::Router;
-use axum::routing::get;
+mod choices;
+mod overview;
+mod preview;
+mod report;
+mod upload;
+
+use axum::extract::{DefaultBodyLimit, Query, State};
+use axum::response::Response;
+use axum::routing::{get, post};
+use axum::{Extension, Form, Router};
 use leptos::prelude::*;
+use serde::Deserialize;
+use till_retail::Unit;
+use till_retail::store::Entry;
 
-use crate::web::ui::{Empty, PageHead};
-use crate::web::{AppState, Asset, Html, Section, Shell, assets, html};
+use self::upload::Uploads;
+use crate::web::live::{self, FormReply};
+use crate::web::ui::{Badge, Heading, Icon, Notice, PageHead, Table, Tone, format};
+use crate::web::{AppState, Asset, Html, Section, Shell, WebError, WebResult, assets, blocking, html};
 
 /// The styles and scripts that this section's pages link to.
-pub const ASSETS: &[Asset] = assets![];
+pub const ASSETS: &[Asset] = assets!["css/data.css"];
 
 pub fn routes() -> Router<AppState> {
-    Router::new().route("/data", get(page))
+    Router::new()
+        .route("/data", get(page))
+        .route("/data/select", post(select))
+        .route("/data/remove", post(remove))
+        .route("/data/rejects", get(rejects))
+        // The handler counts the bytes itself, as it writes them to disk.
+        .route("/data/uploads", post(upload::receive).layer(DefaultBodyLimit::disable()))
+        .route("/data/uploads/{id}", get(preview::page).post(upload::update))
+        .route("/data/uploads/{id}/progress", get(preview::progress))
+        .layer(Extension(Uploads::default()))
 }
 
-async fn page(shell: Shell) -> Html {
-    let content = html! {
-        <PageHead title="Data" about="" />
-        <Empty icon="data" title="Not built yet"><p>"This page is still to come."</p></Empty>
+#[derive(Deserialize)]
+struct Arrival {
+    /// Set when an import has just finished.
+    imported: Option<String>,
+}
+
+async fn page(
+    shell: Shell,
+    State(state): State<AppState>,
+    Query(arrival): Query<Arrival>,
+) -> WebResult<Html> {
+    // A damaged data set must not hide the list, from which another can be chosen.
+    let dataset = state.dataset().await;
+    let content = blocking(move || {
+        let entries = state.data_store().list()?;
+        let overview = dataset.and_then(|dataset| overview::overview(&dataset)).unwrap_or_else(|error| {
+            let message = format::sentence(error.message());
+            html! { <Notice tone=Tone::Bad title="The selected data set cannot be read"><p>{message}</p></Notice> }
+        });
+        let selected = entries.iter().find(|entry| entry.selected && !entry.is_sample);
+        let report = selected.and_then(|entry| entry.report.as_ref()).map(report::report);
+        let (first, last) = if arrival.imported.is_some() { (report, None) } else { (None, report) };
+        let (upload, list) = (upload_form(), list(&entries));
+        Ok(html! {
+            <PageHead title="Data" about="The orders that questions are answered from." />
+            {first}
+            <div class="data-top">{upload}{list}</div>
+            {overview}
+            {last}
+        })
+    });
+    Ok(shell.page(Section::Data, "Data", content.await?))
+}
+
+fn upload_form() -> Html {
+    html! {
+        <form class="drop" method="post" action="/data/uploads" enctype="multipart/form-data" data-patch="" data-autosend="">
+            <input id="files" type="file" name="files" multiple required aria-describedby="formats" />
+            <Icon name="upload" />
+            <label for="files">"Import your orders"</label>
+            <p id="formats" class="muted small">
+                "Drop files here, or click to choose. CSV, Excel, Parquet or JSON Lines, zipped or not. You see a preview first."
+            </p>
+            <p class="row uploading"><span class="spinner"></span>"Uploading"</p>
+            <noscript><button class="button">"Upload"</button></noscript>
+        </form>
+    }
+}
+
+fn list(entries: &[Entry]) -> Html {
+    let headings = vec![Heading::text("Data set"), Heading::number("Revenue"), Heading::number("Actions")];
+    let rows: Html = entries.iter().map(entry).collect();
+    html! { <div class="card flush"><Table label="Data sets" headings tall=true>{rows}</Table></div> }
+}
+
+fn entry(entry: &Entry) -> Html {
+    let name = entry.name.as_str();
+    let (about, revenue) = match &entry.report {
+        Some(report) => (
+            format!(
+                "{}, {} to {}",
+                format::counted(report.kept as usize, "line"),
+                report.first_day,
+                report.last_day
+            ),
+            Unit::Money.format(report.revenue, report.currency.as_deref()),
+        ),
+        None => (entry.problem.clone().unwrap_or_default(), String::new()),
     };
-    shell.page(Section::Data, "Data", content)
+    let generated = entry.is_sample.then(|| html! { <Badge text="Generated" tone=Tone::Warn /> });
+    let choose = match entry.selected {
+        true => html! { <Badge text="In use" tone=Tone::Good icon="check" /> },
+        false => html! { <button class="button small" aria-label=format!("Use {name}")>"Use"</button> },
+    };
+    let remove = (!entry.is_sample).then(|| {
+        html! {
+            <details class="confirm">
+                <summary class="button small square quiet" aria-label=format!("Remove {name}")><Icon name="trash" /></summary>
+                <button class="button small danger" formaction="/data/remove">"Delete for good"</button>
+            </details>
+        }
+    });
+    html! {
+        <tr>
+            <th scope="row"><span class="row"><strong>{name}</strong>{generated}</span><span class="muted small">{about}</span></th>
+            <td class="number">{revenue}</td>
+            <td>
+                <form class="row actions" method="post" action="/data/select" data-patch="">
+                    <input type="hidden" name="name" value=name />{choose}{remove}
+                </form>
+            </td>
+        </tr>
+    }
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+}
+
+async fn select(
+    State(state): State<AppState>,
+    reply: FormReply,
+    Form(set): Form<Named>,
+) -> WebResult<Response> {
+    blocking(move || state.data_store().select(&set.name).map_err(WebError::bad_request)).await?;
+    Ok(reply.open("/data"))
+}
+
+async fn remove(
+    State(state): State<AppState>,
+    reply: FormReply,
+    Form(set): Form<Named>,
+) -> WebResult<Response> {
+    blocking(move || state.data_store().remove(&set.name).map_err(WebError::bad_request)).await?;
+    Ok(reply.open("/data"))
+}
+
+async fn rejects(State(state): State<AppState>, Query(set): Query<Named>) -> WebResult<Response> {
+    blocking(move || {
+        let path = state.data_store().rejects(&set.name);
+        let path = path.ok_or_else(|| WebError::not_found("That data set has no rejected rows."))?;
+        Ok(live::download(&format!("{}-rejects.csv", set.name), "text/csv", std::fs::read_to_string(path)?))
+    })
+    .await
 }

@@ -1,0 +1,207 @@
+//! The import form: its values, the options that they stand for, and its controls.
+//!
+//! Each control is named after its flag of `till data import`, which is how refusals refer to it.
+
+use std::collections::BTreeMap;
+use std::str::FromStr;
+
+use leptos::prelude::*;
+use serde::Deserialize;
+use till_retail::import::{Choice, Field, InvalidValue, Options, Preview, Setting};
+
+use crate::web::ui::options;
+use crate::web::{Html, html};
+
+/// In a field's list of columns, the value that leaves it out. A column's value starts with `=`.
+const LEAVE_OUT: &str = "-";
+const MAIN_FIELDS: [(Field, &str); 9] = [
+    (Field::Date, "Order date"),
+    (Field::Order, "Order id"),
+    (Field::Product, "Product code"),
+    (Field::Description, "Product name"),
+    (Field::Quantity, "Quantity"),
+    (Field::Price, "Unit price"),
+    (Field::Amount, "Line total"),
+    (Field::Customer, "Customer"),
+    (Field::Country, "Country"),
+];
+const FURTHER_FIELDS: [(Field, &str); 9] = [
+    (Field::Time, "Time of day"),
+    (Field::Currency, "Currency column"),
+    (Field::Status, "Status"),
+    (Field::Type, "Sale or refund"),
+    (Field::Discount, "Line discount"),
+    (Field::DiscountRate, "Line discount rate"),
+    (Field::OrderDiscount, "Order discount"),
+    (Field::OrderRefund, "Order refund"),
+    (Field::OrderTotal, "Order total"),
+];
+
+/// The form as it was last sent.
+#[derive(Clone, Default, Deserialize)]
+#[serde(transparent)]
+pub struct Choices(BTreeMap<String, String>);
+
+impl Choices {
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    pub fn options(&self) -> Result<Options, InvalidValue> {
+        let text = |name| self.get(name).map(str::to_owned);
+        let list = |name| {
+            self.get(name)
+                .into_iter()
+                .flat_map(|list| list.split(','))
+                .map(|item| item.trim().to_owned())
+                .collect()
+        };
+        let choice = |&field: &Field| {
+            let column = self.get(&map_name(field))?.strip_prefix('=').map(str::to_owned);
+            Some(Choice { field, column })
+        };
+        let mut options = Options::default();
+        options.name = text("name");
+        options.map = Field::ALL.iter().filter_map(choice).collect();
+        options.date_order = self.parse("date-order")?;
+        options.decimal_mark = self.parse("decimal")?;
+        options.same_id = self.parse("same-id")?;
+        options.currency = text("currency");
+        options.only_currency = text("only-currency");
+        options.encoding = text("encoding");
+        options.charge_codes = list("charge-codes");
+        options.adjustment_codes = list("adjustment-codes");
+        options.sheets = list("sheet");
+        options.skip_bad_rows = self.get("skip-bad-rows").is_some();
+        options.count_cancelled = self.get("count-cancelled").is_some();
+        Ok(options)
+    }
+
+    fn parse<T: FromStr>(&self, name: &str) -> Result<Option<T>, T::Err> {
+        self.get(name).map(str::parse).transpose()
+    }
+}
+
+fn map_name(field: Field) -> String {
+    format!("map-{field}")
+}
+
+/// The name of the control that settles a refusal.
+pub fn control_for(setting: Setting) -> String {
+    match setting {
+        Setting::Map(field) => map_name(field),
+        other => other.flag().trim_start_matches('-').to_owned(),
+    }
+}
+
+/// The controls, with the one named `wanted` marked and in view.
+pub struct Controls<'a> {
+    pub choices: &'a Choices,
+    pub preview: &'a Preview,
+    pub wanted: &'a str,
+}
+
+impl Controls<'_> {
+    pub fn render(&self) -> Html {
+        let columns = |fields: &[(Field, &str)]| {
+            fields.iter().map(|&(field, label)| self.column(field, label)).collect::<Html>()
+        };
+        let (main, further) = (columns(&MAIN_FIELDS), columns(&FURTHER_FIELDS));
+        let orders = [
+            ("", "Detect"),
+            ("dmy", "Day, month, year"),
+            ("mdy", "Month, day, year"),
+            ("ymd", "Year, month, day"),
+        ];
+        let marks = [("", "Detect"), ("point", "1,030.50"), ("comma", "1.030,50")];
+        let usual = [
+            self.text("name", "Name", "From the file's name"),
+            self.text("currency", "Currency", "From the file"),
+            self.select("date-order", "Dates", &orders),
+            self.select("decimal", "Numbers", &marks),
+        ];
+        let same_id = [
+            ("", "Ask"),
+            ("one-order", "One order, split"),
+            ("newer", "The later file is newer"),
+            ("separate", "Another shop's order"),
+        ];
+        let rare = [
+            self.text("charge-codes", "Postage and fee codes", "POST, GIFT*"),
+            self.text("adjustment-codes", "Codes to ignore", "None"),
+            self.select("same-id", "One id with different lines", &same_id),
+            self.text("only-currency", "Only this currency", "All rows"),
+            self.text("sheet", "Sheets", "All with order lines"),
+            self.text("encoding", "Encoding", "Detect"),
+        ];
+        let checks = [
+            self.check("skip-bad-rows", "Skip bad rows, and save them"),
+            self.check("count-cancelled", "Count cancelled orders as sales"),
+        ];
+        let [usual, rare, checks] =
+            [&usual[..], &rare, &checks].map(|controls| controls.iter().cloned().collect::<Html>());
+        let is_in_play = |name: &str| name == self.wanted || self.choices.get(name).is_some();
+        let is_open = ["charge-codes", "adjustment-codes", "same-id", "only-currency", "sheet", "encoding"]
+            .into_iter()
+            .any(is_in_play)
+            || FURTHER_FIELDS.iter().any(|&(field, _)| is_in_play(&map_name(field)))
+            || self.wanted == map_name(Field::Amount);
+        html! {
+            <fieldset class="card stack"><legend><h2>"Columns"</h2></legend><div class="fields">{main}</div></fieldset>
+            <fieldset class="card stack">
+                <legend><h2>"Options"</h2></legend>
+                <div class="fields">{usual}</div>
+                <div class="row checks">{checks}</div>
+                <details class="disclosure" open=is_open>
+                    <summary>"Discounts, refunds, postage, sheets and more"</summary>
+                    <div class="fields">{further}{rare}</div>
+                </details>
+            </fieldset>
+        }
+    }
+
+    fn column(&self, field: Field, label: &str) -> Html {
+        let name = map_name(field);
+        let parts = || self.preview.parts.iter();
+        let detected = match (self.choices.get(&name), parts().find_map(|part| part.mapping.get(&field))) {
+            (Some(_), _) => "Detect".to_owned(),
+            (None, Some(column)) => format!("{column} (detected)"),
+            (None, None) => "None".to_owned(),
+        };
+        let mut values = vec![(String::new(), detected), (LEAVE_OUT.to_owned(), "Leave out".to_owned())];
+        for column in parts().flat_map(|part| &part.columns) {
+            if values.iter().skip(2).all(|(_, listed)| listed != column) {
+                values.push((format!("={column}"), column.clone()));
+            }
+        }
+        self.field(&name, label, format!("--map {field}"), self.list(&name, &values))
+    }
+
+    fn select(&self, name: &str, label: &str, values: &[(&str, &str)]) -> Html {
+        self.field(name, label, format!("--{name}"), self.list(name, values))
+    }
+
+    fn list(&self, name: &str, values: &[(impl AsRef<str>, impl AsRef<str>)]) -> Html {
+        let values = options(
+            values.iter().map(|(value, label)| (value, label)),
+            self.choices.get(name).unwrap_or_default(),
+        );
+        html! { <select name=name aria-invalid={(name == self.wanted).then_some("true")}>{values}</select> }
+    }
+
+    fn text(&self, name: &str, label: &str, hint: &str) -> Html {
+        let (value, invalid) = (self.choices.get(name), (name == self.wanted).then_some("true"));
+        let input = html! { <input type="text" name=name value=value placeholder=hint aria-invalid=invalid autocomplete="off" /> };
+        self.field(name, label, format!("--{name}"), input)
+    }
+
+    fn check(&self, name: &str, label: &str) -> Html {
+        let class = if name == self.wanted { "check wanted" } else { "check" };
+        html! { <label class=class><input type="checkbox" name=name checked=self.choices.get(name).is_some() />{label}</label> }
+    }
+
+    fn field(&self, name: &str, label: &str, flag: String, control: Html) -> Html {
+        let class = if name == self.wanted { "field wanted" } else { "field" };
+        html! { <label class=class><span>{label}</span>{control}<small class="mono">{flag}</small></label> }
+    }
+}

@@ -1,0 +1,206 @@
+//! Uploaded files, which wait in a temporary folder until they are imported or discarded.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::extract::{Multipart, Path, State};
+use axum::http::StatusCode;
+use axum::response::Response;
+use axum::{Extension, Form};
+use tempfile::TempDir;
+use till_retail::import::{self, ImportError, Limits, Progress};
+use till_retail::store::{self, Store};
+use tokio::io::AsyncWriteExt;
+use tokio::sync::watch;
+
+use super::choices::{Choices, control_for};
+use crate::web::live::FormReply;
+use crate::web::{AppState, WebError, WebResult};
+
+/// The oldest upload makes way for one more than this.
+const MOST_UPLOADS: usize = 6;
+const MOST_FILES: usize = 200;
+
+#[derive(Clone, Default)]
+pub struct Uploads(Arc<Mutex<VecDeque<Arc<Upload>>>>);
+
+pub struct Upload {
+    id: String,
+    folder: TempDir,
+    pub files: Vec<PathBuf>,
+    pub draft: watch::Sender<Draft>,
+}
+
+#[derive(Clone, Default)]
+pub struct Draft {
+    pub choices: Choices,
+    pub stage: Stage,
+}
+
+#[derive(Clone, Default)]
+pub enum Stage {
+    #[default]
+    Choosing,
+    Importing {
+        step: String,
+        percent: u8,
+    },
+    Refused(Refusal),
+    Imported,
+}
+
+#[derive(Clone)]
+pub struct Refusal {
+    pub message: String,
+    /// The name of the control that settles it, if one does.
+    pub control: String,
+}
+
+impl From<ImportError> for Refusal {
+    fn from(error: ImportError) -> Self {
+        let control = match &error {
+            ImportError::Unsettled { setting, .. } => control_for(*setting),
+            ImportError::BadRows { .. } => "skip-bad-rows".to_owned(),
+            _ => String::new(),
+        };
+        Self { message: error.to_string(), control }
+    }
+}
+
+impl Uploads {
+    pub fn get(&self, id: &str) -> WebResult<Arc<Upload>> {
+        let found = self.lock().iter().find(|upload| upload.id == id).cloned();
+        found.ok_or_else(|| {
+            WebError::not_found("That upload is gone. Choose the files again on the Data page.")
+        })
+    }
+
+    fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Upload>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Upload {
+    pub fn path(&self) -> String {
+        format!("/data/uploads/{}", self.id)
+    }
+
+    fn enter(&self, stage: Stage) {
+        self.draft.send_modify(|draft| draft.stage = stage);
+    }
+
+    fn import(&self, choices: &Choices, store: &Store) -> Result<(), Refusal> {
+        let refuse = |message: String, control: &str| Refusal { message, control: control.to_owned() };
+        let options = choices.options().map_err(|error| refuse(error.to_string(), ""))?;
+        options
+            .name
+            .as_deref()
+            .map(store::check_name)
+            .transpose()
+            .map_err(|error| refuse(error.to_string(), "name"))?;
+        let advance = |step: Progress<'_>| {
+            self.enter(Stage::Importing { step: step.to_string(), percent: step.percent() })
+        };
+        store
+            .save(import::import(&self.files, &options, &advance)?)
+            .map_err(|error| refuse(error.to_string(), ""))?;
+        let _ = std::fs::remove_dir_all(self.folder.path());
+        Ok(())
+    }
+}
+
+pub async fn receive(
+    State(state): State<AppState>,
+    Extension(uploads): Extension<Uploads>,
+    reply: FormReply,
+    mut form: Multipart,
+) -> WebResult<Response> {
+    let _slot = state.admit()?;
+    let (folder, mut files, mut room) = (TempDir::new()?, Vec::new(), Limits::default().file_bytes);
+    let too_large = || {
+        let message = format!(
+            "Upload at most 2 GiB in {MOST_FILES} files at once. Zip them, or use `till data import`."
+        );
+        WebError::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+    };
+    while let Some(mut field) = form.next_field().await.map_err(WebError::bad_request)? {
+        let Some(name) = field.file_name().filter(|name| !name.is_empty()).map(plain_name) else { continue };
+        if files.len() == MOST_FILES {
+            return Err(too_large());
+        }
+        let path = Some(folder.path().join(&name)).filter(|path| !path.exists());
+        let path = path.unwrap_or_else(|| folder.path().join(format!("{}-{name}", files.len() + 1)));
+        let mut file = tokio::fs::File::create_new(&path).await?;
+        while let Some(chunk) = field.chunk().await.map_err(WebError::bad_request)? {
+            room = room.checked_sub(chunk.len() as u64).ok_or_else(too_large)?;
+            file.write_all(&chunk).await?;
+        }
+        file.flush().await?;
+        files.push(path);
+    }
+    if files.is_empty() {
+        return Err(WebError::bad_request("Choose at least one file."));
+    }
+    let upload = Upload {
+        id: uuid::Uuid::new_v4().simple().to_string(),
+        folder,
+        files,
+        draft: watch::Sender::default(),
+    };
+    let response = reply.open(&upload.path());
+    let mut waiting = uploads.lock();
+    waiting.push_front(Arc::new(upload));
+    waiting.truncate(MOST_UPLOADS);
+    Ok(response)
+}
+
+/// A name from a browser, made safe to create in a folder.
+fn plain_name(name: &str) -> String {
+    let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    let is_safe = |c: &char| c.is_alphanumeric() || " ._-()".contains(*c);
+    let name: String = last.chars().filter(is_safe).take(60).collect();
+    Some(name.trim_matches(['.', ' '])).filter(|name| !name.is_empty()).unwrap_or("orders").to_owned()
+}
+
+/// Takes the form, and does what its button says: preview, import or discard.
+pub async fn update(
+    State(state): State<AppState>,
+    Extension(uploads): Extension<Uploads>,
+    Path(id): Path<String>,
+    reply: FormReply,
+    Form(choices): Form<Choices>,
+) -> WebResult<Response> {
+    let upload = uploads.get(&id)?;
+    if choices.get("action") == Some("discard") {
+        uploads.lock().retain(|other| other.id != id);
+        return Ok(reply.open("/data"));
+    }
+    let slot = (choices.get("action") == Some("import")).then(|| state.admit()).transpose()?;
+    let stage = if slot.is_some() {
+        Stage::Importing { step: "Starting".to_owned(), percent: 0 }
+    } else {
+        Stage::Choosing
+    };
+    // A second click must not start a second import.
+    let is_accepted = upload.draft.send_if_modified(|draft| {
+        let is_idle = matches!(draft.stage, Stage::Choosing | Stage::Refused(_));
+        if is_idle {
+            *draft = Draft { choices: choices.clone(), stage };
+        }
+        is_idle
+    });
+    let response = reply.open(&upload.path());
+    if let Some(slot) = slot.filter(|_| is_accepted) {
+        tokio::spawn(async move {
+            let running = Arc::clone(&upload);
+            let outcome =
+                tokio::task::spawn_blocking(move || running.import(&choices, &state.data_store())).await;
+            let outcome = outcome
+                .unwrap_or_else(|error| Err(Refusal { message: error.to_string(), control: String::new() }));
+            upload.enter(outcome.map_or_else(Stage::Refused, |()| Stage::Imported));
+            drop(slot);
+        });
+    }
+    Ok(response)
+}
