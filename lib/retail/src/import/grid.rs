@@ -5,11 +5,11 @@
 //! rows, each value is parsed once, and no file is read twice.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt::{Display, Write};
 use std::rc::Rc;
 
 use super::columns::headings;
 use super::job::Job;
+use super::row::Row;
 use super::values::looks_like_data;
 use super::{ImportError, Progress, words};
 
@@ -21,56 +21,6 @@ pub(super) const BLANK: u32 = 0;
 const VALUE_OVERHEAD: usize = 96;
 /// What a row costs beside its cells: its line number, and later its parsed line.
 const ROW_OVERHEAD: usize = 52;
-
-/// One row on its way into a grid. Readers reuse it.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Row {
-    pub line: u64,
-    text: String,
-    /// Where each cell ends in `text`, and whether it is typed.
-    cells: Vec<(usize, bool)>,
-}
-
-impl Row {
-    pub fn start(&mut self, line: u64) {
-        self.line = line;
-        self.text.clear();
-        self.cells.clear();
-    }
-
-    /// Adds a cell that was written as text.
-    pub fn push(&mut self, text: &str) {
-        self.text
-            .push_str(text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')));
-        self.cells.push((self.text.len(), false));
-    }
-
-    /// Adds a cell that the file stores as a number or a date, so that no dialect applies to it.
-    pub fn push_typed(&mut self, value: impl Display) {
-        let _ = write!(self.text, "{value}");
-        self.cells.push((self.text.len(), true));
-    }
-
-    pub fn width(&self) -> usize {
-        self.cells.len()
-    }
-
-    pub fn cells(&self) -> impl Iterator<Item = (&str, bool)> {
-        let mut start = 0;
-        self.cells
-            .iter()
-            .map(move |&(end, typed)| (&self.text[std::mem::replace(&mut start, end)..end], typed))
-    }
-
-    fn filled(&self) -> impl Iterator<Item = &str> {
-        self.cells().map(|(text, _)| text).filter(|text| !text.is_empty())
-    }
-
-    /// Empty, or only a ruled line.
-    pub fn is_blank(&self) -> bool {
-        self.text.bytes().all(|byte| matches!(byte, b'-' | b'=' | b'+' | b':' | b'_' | b'`' | b' ' | 0x1a))
-    }
-}
 
 /// A distinct value of a column.
 #[derive(Debug, Clone)]
@@ -217,7 +167,7 @@ impl<'a> GridBuilder<'a> {
             return Ok(());
         }
         self.job.check_columns(&self.grid.source, row.width())?;
-        if row.text.len() > self.job.options.limits.cell_bytes {
+        if row.bytes() > self.job.options.limits.cell_bytes {
             row.cells()
                 .try_for_each(|(text, _)| self.job.check_cell(&self.grid.source, row.line, text.len()))?;
         }
@@ -228,7 +178,7 @@ impl<'a> GridBuilder<'a> {
                 self.settle_header()?;
             }
             // Files that were joined end to end repeat their header.
-            None if row.text == self.header.text => {}
+            None if row.says_the_same_as(&self.header) => {}
             None => self.store(row)?,
         }
         Ok(())
@@ -238,7 +188,9 @@ impl<'a> GridBuilder<'a> {
     pub fn push_broken(&mut self, line: u64, text: &str, reason: String) -> Result<(), ImportError> {
         self.job.hold(&self.grid.source, (text.len() + reason.len() + VALUE_OVERHEAD) as u64)?;
         self.grid.flaws.insert(self.grid.rows(), Flaw::Broken { text: text.to_owned(), reason });
-        self.store(&Row { line, ..Row::default() })
+        let mut empty = Row::default();
+        empty.start(line);
+        self.store(&empty)
     }
 
     pub fn finish(mut self) -> Result<Grid, ImportError> {

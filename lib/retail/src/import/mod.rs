@@ -28,6 +28,7 @@ mod options;
 mod overlap;
 mod read;
 mod report;
+mod row;
 mod values;
 mod words;
 

@@ -85,6 +85,14 @@ fn ids_stay_text() {
 }
 
 #[test]
+fn texts_that_look_the_same_are_the_same() {
+    let imported = read(
+        "date,item,amount\n2024-01-15,Café,1\n2024-01-15,Cafe\u{301},2\n２０２４－０１－１５,ＭＵＧ,４\n2024-01-15,mug,8\n",
+    );
+    assert_eq!(by(&imported, "revenue", "product"), ["CAFÉ=3", "MUG=12"]);
+}
+
+#[test]
 fn a_missing_customer_is_a_guest_however_it_is_written() {
     for nothing in ["NA", "NULL", "nan", "#N/A", "Guest"] {
         assert_as_clean(&read(CLEAN.replace("2.50,,", &format!("2.50,{nothing},"))));

@@ -1,7 +1,7 @@
 //! Text whose columns are lined up with spaces, and whose cells may be empty or hold spaces themselves.
 
 use super::decode;
-use crate::import::grid::Row;
+use crate::import::row::Row;
 
 const MAX_SPANS: usize = 200;
 

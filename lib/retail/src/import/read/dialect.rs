@@ -7,8 +7,9 @@ use std::io::Read;
 use csv::ByteRecord;
 
 use super::{aligned, decode};
-use crate::import::grid::{HEAD_ROWS, Row, find_header};
+use crate::import::grid::{HEAD_ROWS, find_header};
 use crate::import::job::Job;
+use crate::import::row::Row;
 
 /// Rows that a dialect is judged on.
 const TRIAL_ROWS: usize = 4 * HEAD_ROWS;

@@ -6,8 +6,9 @@ use serde_json::{Map, Value};
 
 use super::text::Rows;
 use crate::import::ImportError;
-use crate::import::grid::{Grid, GridBuilder, Row};
+use crate::import::grid::{Grid, GridBuilder};
 use crate::import::job::Job;
+use crate::import::row::Row;
 
 pub(super) fn read(mut lines: Rows, job: &Job) -> Result<Grid, ImportError> {
     let mut builder = GridBuilder::with_headings(job, &lines.source.name, "JSON Lines", &[])?;

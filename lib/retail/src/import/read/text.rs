@@ -8,8 +8,9 @@ use encoding_rs::Encoding;
 use super::decode::{self, Lines, MAX_ROW_BYTES};
 use super::dialect::Dialect;
 use super::{Source, json};
-use crate::import::grid::{Grid, GridBuilder, Row};
+use crate::import::grid::{Grid, GridBuilder};
 use crate::import::job::Job;
+use crate::import::row::Row;
 use crate::import::{ImportError, words};
 
 const HEAD_BYTES: usize = 128 << 10;

@@ -9,8 +9,9 @@ use calamine::{
 use chrono::SubsecRound;
 
 use super::{Found, Source, damaged};
-use crate::import::grid::{GridBuilder, Row};
+use crate::import::grid::GridBuilder;
 use crate::import::job::Job;
+use crate::import::row::Row;
 use crate::import::values::currency;
 use crate::import::{ImportError, Skipped};
 
