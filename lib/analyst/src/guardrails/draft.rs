@@ -205,7 +205,9 @@ impl<'a> Draft<'a> {
         let is_picked = [HIGHEST, LOWEST, ORDINALS].iter().any(|words| sentence.has(sentence.all(), words))
             || sentence.has(sentence.all(), "ranged ranging range ranges between high low next started ended opened closed began earlier previous prior before")
  || sentence.word_before(at, HEDGES) == "from";
-        let is_name = |&at: &usize| at > 0 || is_in(sentence.word(1), "was is has :");
+        let is_name = |&at: &usize| {
+            at > 0 || is_in(sentence.word(1), "was is has :") || is_in(sentence.word(1), HIGHEST)
+        };
         let has_stranger =
             sentence.all().filter(is_name).any(|at| matches!(sentence.tokens[at].kind, Kind::Stranger));
         fact.table.groups <= 1 || fact.keys.iter().all(is_named) || (is_picked && !has_stranger)

@@ -57,7 +57,8 @@ impl<'a> Excuses<'a> {
     /// Whether a number may stand without a cell.
     pub fn allow(&self, sentence: &Sentence, at: usize, facts: &[Fact<'_>]) -> bool {
         typed(sentence, at).is_some_and(|figure| {
-            self.counts_rows(sentence, at, figure)
+            is_denied_extreme(sentence, at, figure)
+                || self.counts_rows(sentence, at, figure)
                 || is_length_of_period(sentence, at, figure, facts)
                 || self.repeats_question(sentence, at, figure)
                 || self.passages.iter().any(|passage| quotes(passage, sentence, at, figure))
@@ -121,6 +122,14 @@ impl<'a> Excuses<'a> {
 
 fn typed(sentence: &Sentence, at: usize) -> Option<&Figure> {
     sentence.figure(at).filter(|figure| !matches!(figure.written, Written::Pointer(_)))
+}
+
+/// "That is not the same as zero", "the shares do not add up to 100%".
+fn is_denied_extreme(sentence: &Sentence, at: usize, figure: &Figure) -> bool {
+    let is_extreme = figure.size == 0.0 || (figure.size == 1.0 && figure.written == Written::Percent);
+    let since_punctuation =
+        (0..at).rev().take(5).take_while(|&at| sentence.word(at).starts_with(char::is_alphabetic));
+    is_extreme && since_punctuation.into_iter().any(|at| sentence.word(at) == "not")
 }
 
 fn is_close(a: f64, b: f64) -> bool {

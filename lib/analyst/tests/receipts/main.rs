@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod corpus;
+mod filters;
 mod glossary;
 mod measurement;
 mod narrator;

@@ -65,6 +65,24 @@ fn errors_are_stopped_and_honest_drafts_pass(dataset: &Dataset) {
     assert!(tally.stopped_honest.len() * 50 < tally.honest);
 }
 
+/// The second batch was written after the checks had been tuned on the first.
+fn second_batch(dataset: &Dataset) {
+    let tally = measure("second batch", include_str!("more_drafts.txt"), dataset);
+    assert!(tally.missed.is_empty());
+    assert!(tally.stopped_honest.len() * 50 < tally.honest);
+}
+
+#[test]
+fn more_drafts_on_the_sample() {
+    second_batch(&SAMPLE);
+}
+
+#[test]
+#[ignore = "needs Online Retail II"]
+fn real_data_more_drafts() {
+    second_batch(&REAL);
+}
+
 #[test]
 fn drafts_on_the_sample() {
     errors_are_stopped_and_honest_drafts_pass(&SAMPLE);

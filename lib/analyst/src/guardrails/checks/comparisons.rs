@@ -93,6 +93,13 @@ fn fault(draft: &Draft<'_>, sentence: &Sentence, at: usize, order: Order, object
     {
         pairs.retain(|(a, _)| !a.is_change());
     }
+    // With no metric named, the comparison is about the one that the query leads with.
+    let leading = pairs.first().map(|(a, _)| a.metric);
+    if sentence.tokens.iter().all(|token| token.metrics().is_empty())
+        || is_in(sentence.word(at), "larger bigger smaller")
+    {
+        pairs.retain(|(a, _)| Some(a.metric) == leading);
+    }
     let holds = |(a, b): &(&Fact<'_>, &Fact<'_>)| {
         let measures = [
             a.value - b.value,

@@ -5,17 +5,19 @@ use std::sync::LazyLock;
 use regex::Regex;
 use till_retail::{Dimension, Lookup};
 
-use crate::guardrails::draft::{Draft, LONGEST_DRAFT_BYTES};
+use crate::guardrails::draft::{Draft, LONGEST_DRAFT_BYTES, Verdict};
 use crate::guardrails::text::vocabulary::{ABSENT_COLUMNS, FOREIGN_SEGMENTS, NEGATIONS};
 use crate::guardrails::text::{Kind, Label, Sentence, is_in, plain_words};
 
 pub(in crate::guardrails) fn empty_answer(draft: &Draft<'_>) -> Vec<String> {
     let first = draft.facts.iter().find(|fact| !fact.value.is_nan());
+    let tries_a_cell = !draft.broken_pointers.is_empty()
+        || draft.figures.iter().any(|stated| !matches!(stated.verdict, Verdict::Excused));
     let reason = match first {
         _ if draft.text().len() > LONGEST_DRAFT_BYTES => {
             "The answer is too long to check. Write a few sentences.".into()
         }
-        Some(fact) if draft.figures.is_empty() && draft.broken_pointers.is_empty() => format!(
+        Some(fact) if !tries_a_cell => format!(
             "The answer gives no figure from the tables. Answer the question with one, such as {}, the {}.",
             fact.table.pointer(fact.row, fact.column),
             fact.describe()
@@ -51,8 +53,9 @@ fn unknown_at(draft: &Draft<'_>, sentence: &Sentence, at: usize) -> Option<Strin
             .iter()
             .any(|entry| plain_words(&format!("{} {}", entry.title, entry.text)).contains(&plain_words(word)))
     };
-    let is_of_segment = is_in(sentence.word(at + 1), "segment segments tier")
-        || sentence.word_before(at, "\" ' :") == "segment";
+    let is_of_segment =
+        is_in(sentence.word(at + 1 + usize::from(sentence.word(at + 1) == "\"")), "segment segments tier")
+            || sentence.word_before(at, "\" ' :") == "segment";
     let is_of_people = is_in(sentence.word(at + 1), "customers members buyers shoppers");
     match &token.kind {
         Kind::Label(Label::Value { dimension: Dimension::Country, values, .. }) => {
@@ -110,7 +113,7 @@ fn stands_as_name(sentence: &Sentence, at: usize) -> bool {
         || (before, earlier) == ("by", "followed");
     let is_subject = is_in(
         next,
-        "led leads came placed ranked followed follows topped sold spent generated brought had 's",
+        "led leads came placed ranked followed follows topped tops ranks sold spent generated brought had 's",
     );
     let has_figure = next == "(" && sentence.figure(at + 2).is_some();
     let is_place = is_in(before, "in from")
@@ -146,12 +149,12 @@ pub(in crate::guardrails) fn unretrieved_citation(draft: &Draft<'_>) -> Vec<Stri
         .collect();
     known.push(plain_words(evidence.dataset.name()));
     known.sort_by_key(|name| std::cmp::Reverse(name.len()));
-    let in_data: Vec<&str> = cells.filter(|text| text.contains('[')).collect();
+    let in_data: Vec<&str> = cells.collect();
     let reason = |found: regex::Captures<'_>| {
         let source = found.iter().skip(1).flatten().next()?.as_str();
         let rest = known.iter().fold(plain_words(source), |rest, name| rest.replace(name.as_str(), " "));
         let is_known = rest.split_whitespace().all(|word| is_in(word, fillers))
-            || in_data.iter().any(|text| text.contains(&found[0]))
+            || in_data.iter().any(|text| *text == source || text.contains(&found[0]))
             || (found[0].to_lowercase().starts_with("definition") && source.split(' ').count() > 3);
         let ids: Vec<String> = evidence.definitions.iter().map(|entry| format!("[{}]", entry.id)).collect();
         let choices =

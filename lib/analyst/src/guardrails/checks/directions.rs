@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use till_retail::Role;
+use till_retail::{Metric, Role};
 
 use super::of_named_metric;
 use crate::guardrails::draft::Draft;
@@ -26,6 +26,7 @@ struct Move<'d> {
 pub(super) fn wrong_moves(draft: &Draft<'_>) -> Vec<String> {
     let mut reasons = Vec::new();
     for (index, sentence) in draft.sentences.iter().enumerate() {
+        reasons.extend(sentence.figures().filter_map(|at| runs_backwards(draft, index, at)));
         for at in sentence.all().filter(|&at| !sentence.has(0..at, "whether if")) {
             let Some(sign) = direction(draft, index, at) else { continue };
             let agrees = |change: f64| (change * sign > 0.0) != sentence.is_denied(at);
@@ -43,6 +44,16 @@ pub(super) fn wrong_moves(draft: &Draft<'_>) -> Vec<String> {
     reasons
 }
 
+/// "Went from £7 to £5" with no dates says that £7 came first.
+fn runs_backwards(draft: &Draft<'_>, index: usize, at: usize) -> Option<String> {
+    let sentence = &draft.sentences[index];
+    let is_move =
+        is_in(sentence.word_before(at, "from"), "went moved changed") && sentence.word(at + 1) == "to";
+    let (from, to) = draft.fact_at(index, at).zip(draft.fact_at(index, at + 2)).filter(|_| is_move)?;
+    (to.days.last < from.days.first)
+        .then(|| format!("{} has the later figure first. Swap them.", sentence.quote(at)))
+}
+
 /// Beside a change, "more" and "lower" are words for a move too.
 fn direction(draft: &Draft<'_>, index: usize, at: usize) -> Option<f64> {
     let sentence = &draft.sentences[index];
@@ -54,6 +65,18 @@ fn direction(draft: &Draft<'_>, index: usize, at: usize) -> Option<f64> {
     match sentence.word(at) {
         "more" | "higher" if follows_change && !has_object => Some(1.0),
         "less" | "lower" | "fewer" if follows_change && !has_object => Some(-1.0),
+        word @ ("improved" | "improvement" | "worsened") => {
+            let metric = sentence.figures().find_map(|figure| draft.fact_at(index, figure))?.metric?;
+            let less_is_better = matches!(
+                metric,
+                Metric::Returns
+                    | Metric::ReturnRate
+                    | Metric::UnitsReturned
+                    | Metric::ChurnRate
+                    | Metric::Recency
+            );
+            Some(if (word == "worsened") == less_is_better { 1.0 } else { -1.0 })
+        }
         _ => sentence.direction(at),
     }
 }

@@ -7,13 +7,15 @@ mod figures;
 mod overlap;
 mod ranks;
 
+use till_retail::Metric;
+
 pub(super) use self::content::{empty_answer, unknown_name, unretrieved_citation};
 pub(super) use self::figures::{implausible_magnitude, unsupported_figure, wrong_label};
 pub(super) use self::overlap::overlapping_groups;
 pub(super) use self::ranks::wrong_rank;
 use super::draft::Draft;
 use super::facts::Fact;
-use super::text::Sentence;
+use super::text::{Sentence, is_in};
 
 /// Words for a move over time, and words that compare two things.
 pub(super) fn wrong_direction(draft: &Draft<'_>) -> Vec<String> {
@@ -27,12 +29,17 @@ fn of_named_metric<'f, T>(
     at: usize,
     fact: impl Fn(&T) -> &'f Fact<'f>,
 ) -> Vec<T> {
+    // "The biggest orders" are not the most orders.
+    let is_of_size = is_in(sentence.word(at), "biggest bigger largest larger smallest smaller");
     for range in [sentence.clause(at), sentence.all()] {
         let is_named = |item: &T| {
             // The "orders" of "414 orders" is only that figure's unit.
             let mut said = range.clone().filter(|&at| at == 0 || sentence.figure(at - 1).is_none());
             fact(item)
                 .metric
+                .filter(|metric| {
+                    !is_of_size || *metric != Metric::Orders || sentence.has(range.clone(), "by number")
+                })
                 .is_some_and(|metric| said.any(|at| sentence.tokens[at].metrics().contains(&metric)))
         };
         if items.iter().any(is_named) {

@@ -87,7 +87,8 @@ impl Sentence {
                 is_in(next, "on from")
                     && matches!(self.label(label), Some(Label::Time(time)) if !time.is_range())
             }
-            _ => is_direct && (is_in(word, GREATER) || is_in(word, LESSER)),
+            // In "smaller abroad than here" the first name is the subject.
+            _ => is_direct && self.word(label + 1) != "than" && (is_in(word, GREATER) || is_in(word, LESSER)),
         };
         is_comparing.then_some(at)
     }
@@ -216,7 +217,9 @@ impl Sentence {
         let contrasts = self
             .has(clause.start..at, "versus vs against compared ahead behind rest others remaining remainder")
             || self.has(clause.start..clause.start + 1, "of out")
-            || self.has(at..clause.end, "rest others remainder");
+            || self.has(at..clause.end, "rest others remainder")
+            || (self.word(clause.start) == "("
+                && self.has((0..at).rfind(|&at| self.word(at).is_empty()).unwrap_or(0)..at, "than"));
         let is_from = |at| self.word_before(at, HEDGES) == "from";
         let is_end_of_move = is_from(at)
             || (self.word_before(at, HEDGES) == "to"
@@ -227,7 +230,10 @@ impl Sentence {
 
     fn earlier(&self, at: usize, lists: &[&Vec<usize>]) -> Option<Need> {
         let barrier = (0..at).rev().find(|&at| is_in(self.word(at), "so because")).unwrap_or(0);
-        let before: Vec<_> = lists.iter().filter(|list| (barrier..at).contains(&list[0])).collect();
+        let before: Vec<_> = lists
+            .iter()
+            .filter(|list| (barrier..at).contains(&list[0]) && !self.is_in_aside(list[0], at))
+            .collect();
         let nearest = before.last()?;
         let end = nearest[nearest.len() - 1];
         let start = self.clause(end).start;
@@ -248,6 +254,14 @@ impl Sentence {
         Some(
             self.need(&positions, !is_used && !self.is_share_of(end, at) && !self.has(end..at, CONJUNCTIONS)),
         )
+    }
+
+    /// Whether a label stands in brackets that have their own figure and close before `at`: "(2010: £5)".
+    fn is_in_aside(&self, label: usize, at: usize) -> bool {
+        let is_bracket = |at: &usize| is_in(self.word(*at), "( )");
+        let open = (0..label).rev().find(is_bracket).filter(|&open| self.word(open) == "(");
+        let brackets = open.zip((label..at).find(is_bracket));
+        brackets.is_some_and(|(open, close)| self.figures().any(|figure| (open..close).contains(&figure)))
     }
 
     /// In "France's share of the £9 total" the figure is not France's.

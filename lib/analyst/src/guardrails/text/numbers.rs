@@ -98,6 +98,8 @@ impl Figure {
             Hedge::About => {
                 to_last_digit || (to_round_number && within(0.1)) || (gap <= 5.0 * round_step && within(0.01))
             }
+            // In "£5 over 4.88 orders" the word is no hedge.
+            Hedge::Over if self.step <= 0.01 && unit == Unit::Number => to_last_digit,
             Hedge::Over => actual >= self.size && gap <= 5.0 * round_step && within(0.15),
             Hedge::Under => actual <= self.size && gap <= 5.0 * round_step && within(0.15),
         }
@@ -111,12 +113,19 @@ fn is_multiple(size: f64, step: f64) -> bool {
 
 /// "1." at the start of a line, "#2", "No. 1", "number one".
 pub(super) fn place(done: &[Token], rest: &[Token]) -> Option<(usize, Kind)> {
+    let has_rank_column = || {
+        done.windows(2).any(|pair| pair[0].word == "|" && is_in(&pair[1].word, "rank # no place position"))
+    };
     let (length, number) = match ahead(rest) {
         [number, "." | ")", _] if starts_line(done) => (2, number),
         ["#", number, _] if touch(rest, 2) => (2, number),
         ["no", ".", number] if touch(rest, 2) && number == "1" => (3, number),
         ["number" | "rank" | "ranked" | "ranks", number, _] => (2, number),
-        [number, "|", _] if behind(done) == ["|"] && starts_line(&done[..done.len() - 1]) => (1, number),
+        [number, "|", _]
+            if behind(done) == ["|"] && starts_line(&done[..done.len() - 1]) && has_rank_column() =>
+        {
+            (1, number)
+        }
         _ => return None,
     };
     let place = number.parse().ok().or_else(|| position(number, SMALL))?;

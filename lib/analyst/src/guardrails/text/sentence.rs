@@ -7,7 +7,7 @@ use super::{Figure, Hedge, Kind, Label, Token, is_in};
 
 const CLAUSE_BREAKS: &str = ", ; : | — and but while whereas though although so because followed then which \
     versus vs against compared";
-const PREPOSITIONS: &str = "in for from on by to during of at across among outside excluding";
+const PREPOSITIONS: &str = "in for from on by to during of at across among outside excluding (";
 const ABBREVIATIONS: &str = "vs approx incl excl c e g i";
 
 #[derive(Debug, Clone, Default)]
@@ -110,8 +110,13 @@ impl Sentence {
 
     /// Where the words that introduce a figure start: "out of a total of about".
     fn opening_of(&self, figure: usize) -> usize {
-        let introduces =
-            |at: &usize| is_in(self.word(*at), HEDGES) || is_in(self.word(*at), "from to of out total");
+        let introduces = |at: &usize| {
+            is_in(self.word(*at), HEDGES)
+                || is_in(
+                    self.word(*at),
+                    "from to of out total 's previous prior last year quarter month week",
+                )
+        };
         (0..figure).rev().take_while(introduces).last().unwrap_or(figure)
     }
 

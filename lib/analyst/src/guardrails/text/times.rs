@@ -93,6 +93,7 @@ impl Time {
             }
             "after" => own.last.succ_opt() == Some(days.first),
             "before" => own.first.pred_opt() == Some(days.last),
+            "week" => days.contains(own) && (days.last - days.first).num_days() < 7,
             "" => false,
             _ => own.first <= days.last && days.last <= own.last && days.first < own.first,
         })
@@ -129,6 +130,7 @@ pub(super) fn single(done: &[Token], rest: &[Token], order: DateOrder) -> Option
         })?;
     let edge = match behind(done) {
         ["of", "as" | "end"] | ["including", "and"] | ["on" | "in", "ends" | "ending" | "stops"] => "to",
+        ["of" | "starting" | "beginning" | "commencing" | "ending", "week"] => "week",
         [word, _] if is_in(word, "since from starting after before to through until till ending by") => word,
         _ => "",
     };

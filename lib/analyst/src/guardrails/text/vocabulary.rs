@@ -7,10 +7,10 @@ use super::{Kind, Label, Token, is_in};
 
 pub const RISES: &str = "rose rise rises risen rising grew grow grows grown growing growth increase increased \
     increases increasing climbed climbs climbing gain gained gains jumped jump surged soared up upward uptick \
-    doubled tripled recovered rebounded";
+    doubled tripled recovered rebounded leapt leaped spiked expanded";
 pub const FALLS: &str = "fell fall falls fallen falling drop dropped drops dropping decline declined declines \
     declining decrease decreased decreases decreasing shrank shrunk slipped slid dip dipped lost loss losses down \
-    downward plunged slumped halved contracted reduction eased";
+    downward plunged slumped halved contracted reduction eased tumbled sank plummeted collapsed dwindled shed";
 pub const GREATER: &str = "more higher greater larger bigger stronger above ahead beat beats beating outsold \
     outsells outspent exceeded exceeds exceeding overtook outperformed surpassed outpaced";
 pub const LESSER: &str = "less lower fewer smaller weaker below behind trailed trails trailing lagged";
@@ -90,7 +90,10 @@ const METRIC_PHRASES: &[(&str, &[Metric])] = &[
     ("order,invoices,transactions,purchases", &[Orders, OrdersPerCustomer]),
     ("customer,buyers,people,shoppers,clients", &[Customers, NewCustomers]),
     ("skus", &[Products]),
-    ("aov,average order,order value,order values,per order,basket,baskets,order size", &[AverageOrderValue]),
+    (
+        "aov,average order,order value,order values,per order,basket,baskets,order size,order sizes",
+        &[AverageOrderValue],
+    ),
     ("price,per unit,per item", &[AveragePrice]),
     ("lifetime value,ltv,clv,per customer", &[RevenuePerCustomer, OrdersPerCustomer]),
     ("first-time buyers,first-time customers,new buyers", &[NewCustomers]),
