@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::refusal::Refusal;
 use super::scan::{Ask, Item, Pointer, Token};
 
 /// Words that make a statement a condition on the answer, so that it cannot be passed over.
@@ -23,6 +24,7 @@ pub(super) struct Parts {
 pub(super) fn split(items: &[Item]) -> Parts {
     let mut parts = Parts::default();
     let mut kept: Vec<Item> = Vec::new();
+    let items = &without_askers(items);
     for sentence in items.split_inclusive(|item| item.token == Token::Stop) {
         let is_all_background = !sentence.iter().any(|item| {
             item.token.is_opener() || item.token.is_rank() || matches!(item.token, Token::Metric(_))
@@ -48,6 +50,27 @@ pub(super) fn split(items: &[Item]) -> Parts {
     }
     parts.requests = requests(&kept);
     parts
+}
+
+/// In "our accountant would like the 2010 turnover", who is asking is an aside.
+fn without_askers(items: &[Item]) -> Vec<Item> {
+    let mut items = items.to_vec();
+    for sentence in items.split_mut(|item| item.token == Token::Stop || item.is(",")) {
+        let Some(wish) =
+            sentence.iter().take(6).position(|item| item.is("wants|needs|want|need|like|asking|asked"))
+        else {
+            continue;
+        };
+        let (asker, wanted) = sentence.split_at_mut(wish);
+        let is_name = |item: &Item| item.token.is_foreign() || item.is("sales");
+        if asker.iter().all(|item| is_name(item) || !is_meaningful(item))
+            && Refusal::foreign(wanted).is_none()
+            && has_head(wanted)
+        {
+            asker.iter_mut().filter(|item| is_name(item)).for_each(|item| item.token = Token::Aside);
+        }
+    }
+    items
 }
 
 impl Parts {
@@ -89,14 +112,15 @@ fn is_background(piece: &[Item]) -> bool {
     let Some(first) = piece.first() else { return false };
     let is_statement = first.is(SUBJECTS)
         || first.token == Token::Unknown && first.text.ends_with("ing")
+        || matches!(&piece[usize::from(first.is("the"))..], [name, verb, ..] if matches!(name.token, Token::Value(_)) && verb.token == Token::Unknown && verb.text.ends_with('s'))
         || first.is("doing|getting|making|putting|looking at")
-        || !first.token.is_opener()
-            && piece.iter().skip(1).take(4).any(|item| item.is(STATIVE))
-            && !first.is(STATIVE)
-            && !first.is("do|does|did|can|could");
+        || (first.token.is_foreign() || first.token.is_term() || first.is("the|sales"))
+            && piece.iter().skip(1).take(4).any(|item| item.is(STATIVE));
     let wish = piece.iter().position(|item| {
         item.is("need|needs|want|wants|wanted|like|love|know|wondering|asked|asking|after|see|curious")
     });
+    // "I want to reward our best customers" wishes for something other than a figure.
+    let wish = wish.filter(|&at| !matches!(&piece[at + 1..], [to, verb, ..] if to.is("to") && !matches!(verb.token, Token::Filler | Token::Ask(_) | Token::Versus | Token::Rank | Token::Split)));
     let is_wanted = |item: &Item| {
         item.token.is_rank()
             || matches!(item.token, Token::Metric(_) | Token::Absent(super::scan::Topic::Measure))
@@ -219,11 +243,25 @@ fn starts_request(before: &[Item], joint: &Item, after: &[Item]) -> bool {
     match head.map(|item| &item.token) {
         // "The top products and the top customers", but not "the best and worst month".
         Some(Token::Best(..)) => {
-            any(after, is_figure)
+            has_head(after)
                 && any(before, is_figure)
                 && !before
                     .last()
                     .is_some_and(|item| item.token.is_rank() || matches!(item.token, Token::Number(..)))
+        }
+        // "Total revenue and the number of VIPs".
+        Some(Token::Value(_)) => {
+            let qualifies = after
+                .windows(2)
+                .find(|pair| matches!(pair[0].token, Token::Value(_)))
+                .is_some_and(|pair| pair[1].token.is_head());
+            let ends_with_figure = before
+                .iter()
+                .rfind(|item| is_meaningful(item) && !matches!(item.token, Token::Period(_)))
+                .is_some_and(|item| matches!(item.token, Token::Metric(_)));
+            qualifies
+                && ends_with_figure
+                && !any(before, |token| matches!(token, Token::Versus | Token::Change(_) | Token::Exclude))
         }
         // "Revenue in France and orders in Spain", "the best seller and its monthly revenue".
         Some(token) if is_figure(token) || matches!(token, Token::Every(_)) => {

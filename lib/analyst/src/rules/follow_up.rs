@@ -27,7 +27,7 @@ pub(super) fn relation(items: &[Item], refers: Refers, is_same_question: bool) -
     if any(|token| *token == Token::Fresh) {
         return Relation::Fresh;
     }
-    let opening = items.iter().find(|item| !item.is("ok|okay|right|so|,|great|good|now"));
+    let opening = items.iter().find(|item| !item.is("ok|okay|right|so|,|-|great|good|now|fine|well|alright|then|actually|oh|perfect|cool|nice|interesting"));
     let continues = any(|token| *token == Token::Continue)
         || !is_same_question && opening.is_some_and(|item| item.is("and|but|only|just"));
     let is_question =

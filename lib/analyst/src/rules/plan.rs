@@ -29,12 +29,12 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn read(reader: &'a RuleReader<'a>, scanner: &Scanner, question: &str, scan: &Scan) -> Outcome<Self> {
-        let parts = clauses::split(&scan.items);
+        let mut parts = clauses::split(&scan.items);
         let mut plan = Self::after(reader, reader.turns);
         if let Some(first) = parts.requests.first() {
             plan.resume_declined(scanner, first)?;
         }
-        plan.add_background(&parts.background);
+        plan.add_background(&parts.background, parts.requests.first_mut())?;
         for (index, request) in parts.requests.iter().enumerate() {
             if let Some(shared) =
                 parts.requests.get(index + 1).and_then(|next| with_shared_scope(request, next))
@@ -116,7 +116,8 @@ impl<'a> Plan<'a> {
     }
 
     /// A country or year named in the background may be what the request is about.
-    fn add_background(&mut self, background: &[Item]) {
+    fn add_background(&mut self, background: &[Item], request: Option<&mut Vec<Item>>) -> Outcome {
+        let Some(request) = request else { return Ok(()) };
         let is_telling = |item: &&Item| match &item.token {
             Token::Value(filter) => {
                 filter.dimension != Dimension::Weekday
@@ -127,9 +128,25 @@ impl<'a> Plan<'a> {
             _ => false,
         };
         let terms: Vec<Item> = background.iter().filter(is_telling).cloned().collect();
-        if let Some(slots) = grammar::parse(&terms, self.reader.dataset, None).ok().filter(Slots::has_scope) {
-            (self.earlier, self.latest) = (vec![Earlier { slots, rows: Rows::None }], 0);
+        let has_term = request.iter().any(|item| item.token.is_term());
+        let is_edit = !self.earlier.is_empty()
+            && follow_up::relation(request, Refers::Nothing, false) == Relation::Edit;
+        match grammar::parse(&terms, self.reader.dataset, None).ok().filter(Slots::has_scope) {
+            // "Spain is an outlier, take it out".
+            Some(_) if !has_term && request.iter().any(|item| item.token == Token::Excluded) => {
+                drop(request.splice(..0, terms))
+            }
+            Some(_) if is_edit && !has_term => {
+                return Err(Refusal::unclear(
+                    "Is this about the whole of the last answer, or the part that you mention?",
+                ));
+            }
+            Some(slots) if !is_edit => {
+                (self.earlier, self.latest) = (vec![Earlier { slots, rows: Rows::None }], 0)
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     fn add_request(&mut self, mut items: Vec<Item>, is_same_question: bool) -> Outcome {
@@ -376,7 +393,9 @@ fn with_shared_scope(request: &[Item], next: &[Item]) -> Option<Vec<Item>> {
         next.iter().any(|item| matches!(item.token, Token::Pointer(_) | Token::Continue | Token::Versus));
     let is_one_phrase =
         !request.last()?.is(",") && next.first()?.span.start <= request.last()?.span.end + " and ".len();
-    let first = next.iter().position(|item| item.token.is_term() || item.token == Token::Exclude)?;
+    let head = next.iter().position(|item| item.token.is_head())?;
+    let first =
+        head + next[head..].iter().position(|item| item.token.is_term() || item.token == Token::Exclude)?;
     let is_trailing = next[first..]
         .iter()
         .all(|item| item.token.is_term() || matches!(item.token, Token::Filler | Token::Exclude));

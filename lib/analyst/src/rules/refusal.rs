@@ -96,6 +96,9 @@ fn explain(item: &Item, word: &str, dataset: &Dataset) -> String {
         Token::Currency(_) => {
             format!("The amounts are not known to be in {word}, and Till does not convert currencies.")
         }
+        Token::Unknown if !dataset.has(Field::Product) => {
+            format!("The rule reader does not know {word}, and this data set has no product field. {holds}")
+        }
         Token::Unknown => {
             format!("The rule reader does not know what {word} means here, and will not guess. {holds}")
         }

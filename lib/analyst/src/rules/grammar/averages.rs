@@ -129,6 +129,12 @@ impl Clause<'_> {
             .or_else(|| led_by("each|every").next())
             .or_else(any)
             .or_else(per_customer)
+            .or_else(|| {
+                self.had(
+                    |token| matches!(token, Token::Value(filter) if filter.dimension == Dimension::Segment),
+                )
+                .then_some((summary, Some(Dimension::Customer)))
+            })
     }
 
     /// The figure that is averaged: the nearest metric or countable noun, else what the verb means.

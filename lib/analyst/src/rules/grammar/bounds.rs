@@ -144,6 +144,12 @@ impl Clause<'_> {
                 Some(Dimension::Customer) => Keep::CustomersWhoBought,
                 Some(Dimension::Product) => Keep::ProductsSold,
                 Some(Dimension::Order) => Keep::OrdersWith,
+                Some(rows) if self.slots.subject.is_none() => {
+                    self.take_all(|token| token.dimension().as_ref() == Some(&rows));
+                    self.slots.subject = Some(rows);
+                    self.slots.query.having.push(bound);
+                    continue;
+                }
                 _ => return Err(self.refuse(at)),
             };
             let query = &mut self.slots.query;

@@ -110,11 +110,23 @@ impl Clause<'_> {
             (Token::Include, _) if self.earlier.is_none() && self.is(at, "as well|too|along with") => {
                 self.take(at);
             }
-            (Token::Include, Some((_, Token::Value(filter))))
-                if self.earlier.is_none() && filter == Filter::guests() =>
-            {
+            // What nothing leaves out is included already.
+            (Token::Include, Some((next, Token::Value(filter)))) if self.earlier.is_none() && self.is(at, "including|incl|include") && (filter == Filter::guests() || filter.dimension == Dimension::Country && !self.left[..at].iter().any(|token| matches!(token, Token::Value(own) if own.dimension == Dimension::Country))) => {
+                self.list_from(next, false).into_iter().chain([at]).for_each(|at| self.left[at] = Token::Filler);
+            }
+            // "Orders that included a mug".
+            (Token::Include, Some((_, Token::Value(filter)))) if filter.dimension == Dimension::Product && self.previous_if(at, |token| matches!(token, Token::Noun(Dimension::Order, _))).is_some() && !self.is(at - 1, ",") => {
                 self.take(at);
-                self.take_all(|token| *token == Token::Value(Filter::guests()));
+            }
+            (Token::Since, _) if self.is(at, "come back|came back") && self.previous_if(at, |token| matches!(token, Token::Items | Token::Metric(Metric::Units))).is_some() => {
+                self.left[at] = Token::Verb(Verb::Return);
+            }
+            // "Leave Spain out" excludes it once.
+            (Token::Excluded, _) if self.is(at, "out") && self.says(0..at, "leave|leaving|strip|stripping") => {
+                self.take(at);
+            }
+            (Token::Include, _) if self.earlier.is_some() => {
+                self.take(at);
             }
             _ => {}
         }

@@ -1,6 +1,6 @@
 //! Which figures a clause asks for: those it names, counts, or implies by a verb.
 
-use till_retail::{Dimension, Filter, Metric, Unit};
+use till_retail::{Dimension, Filter, FilterOp, Metric, Unit};
 
 use super::{Clause, Outcome};
 use crate::rules::refusal::Refusal;
@@ -53,6 +53,12 @@ impl Clause<'_> {
 
     pub(super) fn measures(&mut self) -> Outcome {
         self.last_or_first_order();
+        // "How many customers were new" counts only those.
+        let is_new = |token: &Token| *token == Token::Metric(Metric::NewCustomers);
+        if let Some(at) = self.counted.filter(|&at| self.left.get(at + 1).is_some_and(is_new)) {
+            self.take(at);
+            self.counted = None;
+        }
         if let Some(at) = self.counted.take() {
             self.left[at] = self.left[at].counted().map(Token::Metric).ok_or(self.refuse(at))?;
         }
@@ -113,6 +119,20 @@ impl Clause<'_> {
                 .filter(|metric| **metric == Metric::Revenue)
                 .for_each(|metric| *metric = Metric::GrossRevenue);
             metrics.extend(has_net.then_some(Metric::Revenue));
+        }
+        let charges = &self.dataset.info().settings.charge_codes;
+        let is_charge = |filter: &Filter| {
+            filter.dimension == Dimension::Product
+                && filter.op == FilterOp::Is
+                && filter.values.iter().all(|code| charges.contains(code))
+        };
+        if self.slots.query.filters.iter().any(is_charge) {
+            if metrics.iter().any(|metric| !matches!(metric, Metric::Revenue | Metric::Charges)) {
+                return Err(Refusal::cannot(
+                    "Postage and fees count only in charges, not in orders, units or customers.",
+                ));
+            }
+            metrics = vec![Metric::Charges];
         }
         for metric in metrics {
             if !self.slots.query.metrics.contains(&metric) {

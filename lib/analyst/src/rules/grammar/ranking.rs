@@ -74,6 +74,12 @@ impl Clause<'_> {
         let edits_length = self.earlier.is_some_and(|slots| slots.rank.is_some())
             && self.find(|token| matches!(token, Token::Number(..))).is_some();
         if words.is_empty() && !is_sorted && !edits_length && self.slots.rank.is_none() {
+            // "By units" names the figure, with a ranking or without.
+            for at in self.all(|token| *token == Token::By) {
+                if self.next_if(at, |token| matches!(token, Token::Metric(_))).is_some() {
+                    self.take(at);
+                }
+            }
             return Ok(());
         }
         let mut rank = self.slots.rank.take().unwrap_or_default();
@@ -123,8 +129,9 @@ impl Clause<'_> {
         }
         let is_ranked = self.had(|token| token.is_rank() || *token == Token::Rank)
             || self.earlier.is_some_and(|slots| slots.rank.is_some());
-        if let Some(at) = self.counted.filter(|_| is_ranked)
-            && let Some(metric) = self.left[at].counted()
+        if let Some(at) = self.counted.filter(|&at| is_ranked || matches!(self.left[at], Token::Metric(_)))
+            && let Some(metric) =
+                if let Token::Metric(metric) = self.left[at] { Some(metric) } else { self.left[at].counted() }
         {
             self.left[at] = Token::Metric(metric);
             self.counted = None;
@@ -174,14 +181,23 @@ impl Clause<'_> {
             self.slots.subject = self.take(order).dimension();
             return Ok(true);
         }
-        let noun = asked.or(described).or_else(|| {
+        let same = nouns.iter().copied().find(|&at| self.left[at].dimension() == by_word);
+        let noun = asked.or(described).or(same).or_else(|| {
             nouns.first().copied().filter(|_| by_word.is_none() && goods.is_none() && !wants_goods)
         });
         if let Some(at) = noun {
             let token = self.take(at);
             self.slots.subject = token.dimension();
             self.take_all(|other| other.dimension() == token.dimension());
-            return Ok(matches!(token, Token::Noun(_, Count::One)));
+            // "Among the countries, which has the most" asks for one of them.
+            let choice = self
+                .all_in(at..self.left.len(), |token| matches!(token, Token::Ask(Ask::Which | Ask::Who)))
+                .pop();
+            let is_one = choice.is_some_and(|ask| {
+                !self.is(ask, "which ones")
+                    && !self.is(ask + 1, "are|were|have|do|make|bring|sell|spend|buy|earn")
+            });
+            return Ok(is_one || matches!(token, Token::Noun(_, Count::One)));
         }
         if by_word == Some(Dimension::Day) {
             return Err(Refusal::unclear("By hour, day of the week, day or month?"));
@@ -190,7 +206,7 @@ impl Clause<'_> {
         let (subject, is_singular) = match goods {
             Some(at) => (Some(Dimension::Product), !self.items[at].text.ends_with('s')),
             None if by_word.is_some() => (by_word, !is_plural),
-            None if wants_goods => (Some(Dimension::Product), self.says_anywhere("was|is|'s")),
+            None if wants_goods => (Some(Dimension::Product), !is_plural),
             None => {
                 (None, !is_plural && self.had(|token| token.is_opener() && *token != Token::Ask(Ask::Show)))
             }
@@ -262,6 +278,9 @@ impl Clause<'_> {
         self.take_all(|token| *token == Token::By);
         for &at in words {
             let (Token::Best(way, _) | Token::Most(way)) = self.left[at] else { continue };
+            let is_judgement =
+                ["best", "worst", "poorest"].iter().any(|word| self.items[at].text.starts_with(word));
+            let way = if is_judgement && self.ranks_a_fault() { way.reversed() } else { way };
             // "Top 5 by lowest return rate" has one end, where "best and worst" has two.
             if !self.says(words[0]..at, "and") && at != words[0] {
                 rank.ends.clear();
@@ -276,7 +295,7 @@ impl Clause<'_> {
         }
         let Some(at) = change else { return Ok(()) };
         let is_aside =
-            words.iter().all(|&word| self.says(word.min(at)..word.max(at), "and|their")) && !words.is_empty();
+            words.iter().all(|&word| self.says(word.min(at)..word.max(at), "and|with")) && !words.is_empty();
         match self.take(at) {
             _ if is_aside || self.slots.query.change.is_none() => Err(self.refuse(at)),
             Token::Change(Some(Direction::Down)) if rank.ends.is_empty() => Err(self.refuse(at)),
@@ -287,6 +306,15 @@ impl Clause<'_> {
             Token::Change(None) => Err(Refusal::unclear("The biggest rise or the biggest fall?")),
             _ => Ok(()),
         }
+    }
+
+    /// The worst return rate is the highest.
+    fn ranks_a_fault(&self) -> bool {
+        use Metric::{ChurnRate, Recency, ReturnRate, Returns, UnitsReturned};
+        let figure = self.ranking_metric.or_else(|| self.find(|token| matches!(token, Token::Metric(_))));
+        figure.is_some_and(|at| {
+            matches!(self.left[at], Token::Metric(ReturnRate | Returns | UnitsReturned | ChurnRate | Recency))
+        })
     }
 
     /// Only products are best-selling by units: a popular day has orders, and a best-selling month revenue.
@@ -333,7 +361,9 @@ impl Clause<'_> {
         if self.slots.subject.is_none() {
             return;
         }
-        self.slots.fallback = self.bounds.iter().map(|bound| bound.bound.metric).take(1).collect();
+        if self.earlier.is_none() {
+            self.slots.fallback = self.bounds.iter().map(|bound| bound.bound.metric).take(1).collect();
+        }
         // Someone who only returned X did not buy it.
         let has_bought = self.had(|token| matches!(token, Token::Verb(Verb::Buy | Verb::Sell | Verb::Order)));
         if has_bought && self.bounds.is_empty() && !self.has(&Token::Verb(Verb::Return)) {

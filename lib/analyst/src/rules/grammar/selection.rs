@@ -37,7 +37,8 @@ impl Clause<'_> {
         // "With the UK left out", "take Spain out".
         let is_postfix = |token: &Token| *token == Token::Excluded;
         for at in self.all(is_postfix) {
-            let Some(last) = self.all_in(0..at, Token::is_term).pop() else { continue };
+            let is_meant = !self.is(at, "out") || self.says(0..at, "take|taking");
+            let Some(last) = self.all_in(0..at, Token::is_term).pop().filter(|_| is_meant) else { continue };
             let lists =
                 self.all_in(0..at, Token::is_term).into_iter().map(|term| self.list_from(term, false));
             let list = lists.into_iter().find(|list| list.contains(&last)).unwrap_or_default();
@@ -199,7 +200,8 @@ impl Clause<'_> {
                     .filter(is_kept)
                     .filter(|&at| self.kind(at) == self.kind(first))
                     .collect();
-                let sides: Vec<Selection> = list.iter().filter_map(|&at| self.side(at)).collect();
+                let mut sides: Vec<Selection> = list.iter().filter_map(|&at| self.side(at)).collect();
+                sides.dedup();
                 (sides.len() > 1).then(|| self.each(sides))
             }
         })

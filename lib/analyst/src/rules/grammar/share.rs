@@ -1,6 +1,6 @@
 //! Shares: which terms name the part, and which the whole.
 
-use till_retail::{Change, Dimension, Filter, Metric, Summary};
+use till_retail::{Change, Dimension, Filter, Keep, Metric, Summary};
 
 use super::{Clause, Outcome};
 use crate::rules::reading::{Link, Purpose};
@@ -51,7 +51,7 @@ impl Clause<'_> {
         let compares = self.had(|token| {
             matches!(token, Token::Change(_) | Token::More(_) | Token::Versus | Token::OnPrevious(_))
         }) || self.earlier.is_some_and(|slots| slots.query.change.is_some());
-        if compares && !self.is(at + 1, "of") && !self.is(at, "share|shares") {
+        if compares && (self.is(at, "rate") || !self.is(at + 1, "of") && !self.is(at, "share|shares")) {
             self.take_all(|token| *token == Token::Share);
             self.slots.query.change = Some(Change::Rate);
             return None;
@@ -76,6 +76,12 @@ impl Clause<'_> {
         let metric = if self.find(is_return).is_some() && self.find(is_revenue).is_some() {
             self.take_all(|token| is_return(token) || is_revenue(token));
             Metric::ReturnRate
+        } else if matches!(&self.slots.query.among[..], [among] if among.keep == Keep::CustomersWhoDidNot && among.period == "last_180_days".parse().ok())
+            && self.periods().is_empty()
+        {
+            self.slots.query.among.clear();
+            self.take_all(is_customers);
+            Metric::ChurnRate
         } else if self.take_repeat_bound() {
             Metric::RepeatRate
         } else if self.find(|token| is_filter(token, Dimension::MonthsSinceFirst)).is_some()

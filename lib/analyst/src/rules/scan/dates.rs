@@ -145,6 +145,7 @@ impl DateReader<'_> {
             "up to|until and? including? the? end? of?",
             "until|till the? end? of?",
             "on or before",
+            "by the end of",
         ])?;
         with(Period::between(None, Some(self.days(found.0).1)), found)
     }
@@ -265,7 +266,7 @@ impl DateReader<'_> {
         if let Some(found) = self.edge(at) {
             return Some(found);
         }
-        let (key, end) = self.part_key(at)?;
+        let (key, end) = self.part_key(self.skip(at, "iso?")?)?;
         self.with_year(end, |year| format!("{year}-{key}").parse().ok())
     }
 
@@ -318,6 +319,16 @@ impl DateReader<'_> {
         self.calendar.contains(whole.period, period).then_some((Dates { period, ..whole }, end))
     }
 
+    fn unit(&self, at: usize) -> &str {
+        match self.word(at).trim_end_matches('s') {
+            "yr" => "year",
+            "qtr" => "quarter",
+            "mth" | "mo" => "month",
+            "wk" => "week",
+            unit => unit,
+        }
+    }
+
     fn count(&self, at: usize) -> Found<u32> {
         let count =
             number(self.word(at)).filter(|count| count.fract() == 0.0 && (1.0..=5000.0).contains(count))?;
@@ -335,6 +346,7 @@ impl DateReader<'_> {
             ("this? month to date", "this_month"),
             ("mtd", "this_month"),
             ("past year", "last_12_months"),
+            ("last|final day of|in the|our data", "today"),
             ("last|past fortnight", "last_14_days"),
         ];
         let found =
@@ -346,9 +358,21 @@ impl DateReader<'_> {
             return found(text, year.map_or(end, |year| year.1));
         }
         if let Some(unit) = self.skip(at, "this|current") {
-            return found(&format!("this_{}", self.word(unit)), unit + 1);
+            return found(&format!("this_{}", self.unit(unit)), unit + 1);
         }
-        let start = self.skip(at, "last|past|trailing")?;
+        // "Has not ordered for over 90 days".
+        if let Some((days, unit)) =
+            self.skip(at, "in|for over|more than?").and_then(|start| self.count(start))
+            && self.word(unit) == "days"
+            && self.words[..at].iter().any(|word| word.text == "not" || word.text == "no")
+        {
+            return found(&format!("last_{days}_days"), unit + 1);
+        }
+        let is_whole = |start: &usize| {
+            self.count(*start).is_some() || self.skip(*start, "full|whole|complete").is_some()
+        };
+        let latest = self.skip(at, "latest").or_else(|| self.skip(at, "most recent")).filter(is_whole);
+        let start = self.skip(at, "last|past|trailing").or(latest)?;
         if let Some(month) = self.month(start) {
             let today = self.calendar.today;
             return found(
@@ -358,7 +382,7 @@ impl DateReader<'_> {
         }
         let (count, unit) = self.count(start).unwrap_or((1, start));
         let unit = self.skip(unit, "full|whole|complete? calendar?")?;
-        found(&format!("last_{count}_{}", self.word(unit)), unit + 1)
+        found(&format!("last_{count}_{}", self.unit(unit)), unit + 1)
             .filter(|_| self.skip(unit + 1, "of").is_none())
     }
 

@@ -191,6 +191,11 @@ pub(super) fn names_goods(items: &[Item], at: usize) -> bool {
     }
     let is_article = |item: &&Item| item.is("the|a|an|our|all|any|some") || item.token == Token::Distinct;
     let before = items[..at].iter().rev().find(|item| !is_article(item));
+    // "How many orders were gifts" describes the orders.
+    if matches!(&items[..at], [.., noun, verb] if noun.token.dimension().is_some_and(|noun| noun != Dimension::Product) && verb.is("is|are|was|were"))
+    {
+        return false;
+    }
     if before.is_some_and(|item| item.is("in|at|during|through")) {
         return word_count > 1;
     }

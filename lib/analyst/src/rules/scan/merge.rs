@@ -172,6 +172,37 @@ fn small_word(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
     };
     match token {
         _ if is_filler => Some((1, Token::Filler)),
+        // "Good, and 2011?" is chat, but "good customers" are some of them.
+        Token::Filler
+            if items[0].is("good|great|fine|perfect|nice|right|key|paid|net|interesting")
+                && next.is_some_and(|next| next.dimension().is_some()) =>
+        {
+            Some((1, Token::Unknown))
+        }
+        Token::Unknown
+            if items[0].is("line|lines")
+                && before.is_some_and(|item| {
+                    item.token.is_rank() || matches!(item.token, Token::Number(..) | Token::Ask(Ask::Which))
+                }) =>
+        {
+            Some((
+                1,
+                Token::Noun(Dimension::Product, if items[0].is("line") { Count::One } else { Count::Many }),
+            ))
+        }
+        Token::Noun(Dimension::Order, _)
+            if items[0].is("order")
+                && before.is_some_and(|item| matches!(item.token, Token::Pointer(_)))
+                && !matches!(next, Some(Token::Metric(_))) =>
+        {
+            Some((1, Token::Verb(super::token::Verb::Order)))
+        }
+        Token::Ordinal(1)
+            if matches!(next, Some(Token::Number(count, _)) if *count > 1.0)
+                && items.get(2).is_none_or(|item| item.token.dimension().is_none()) =>
+        {
+            Some((1, Token::Filler))
+        }
         Token::Bound(_)
             if items[0].text.ends_with(" than")
                 && !matches!(next, Some(Token::Number(..) | Token::Currency(_))) =>

@@ -110,13 +110,17 @@ impl<'a> Scanner<'a> {
         if let Some(found) = certain {
             return found;
         }
+        if at == 0 && length("morning|afternoon|evening ,|.|-", rest).is_some() {
+            return (1, vec![Token::Aside]);
+        }
         let wants_number = before.is_some_and(|item| match item.token {
             Token::Currency(_) => item.text.chars().count() == 1,
             Token::Bound(_) => !self.is_year_of_data(rest),
             _ => item.is("top|bottom"),
-        }) || length("pounds|dollars|euros|units|+", &rest[1..]).is_some()
-            && !self.is_year_of_data(&rest[..1]);
-        let period = self.dates(words).read(at).filter(|_| !wants_number);
+        });
+        let is_amount =
+            length("pounds|dollars|euros|units|+", &rest[1..]).is_some() && !self.is_year_of_data(&rest[..1]);
+        let period = self.dates(words).read(at).filter(|_| !wants_number && !is_amount);
         let phrase = LEXICON.longest(rest).map(|(length, tokens)| (length, tokens.to_vec()));
         let candidates = [
             (rest[0].text == ".").then(|| (1, vec![Token::Stop])),
@@ -220,7 +224,7 @@ fn noun_or_verb(words: &[Word], before: Option<&Item>) -> Option<Match> {
     };
     let after_subject = before.is_some_and(|item| match item.token {
         Token::Noun(..) | Token::Value(_) | Token::Not | Token::Never | Token::Period(_) => true,
-        _ => item.is("they|we|it|he|she|one|to|did|do|does|also|only|ever|usually|typically|still|who|that"),
+        _ => item.is("they|we|it|he|she|to|did|do|does|also|only|ever|usually|typically|still|who|that"),
     });
     let is_modifier = length("value|values|size|total", &words[1..]).is_some();
     Some((1, vec![if after_subject && !is_modifier { Token::Verb(verb) } else { noun }]))

@@ -37,6 +37,7 @@ impl Names {
             names.add_country(name, dataset.lookup(&Dimension::Country, "USA"));
         }
         names.add_country("u k", dataset.lookup(&Dimension::Country, "UK"));
+        names.add_charges(dataset);
         for column in dataset.info().columns.iter().cloned().map(Dimension::Column) {
             for value in dataset.values(&column) {
                 names.add(&value, Token::Value(Filter::is(column.clone(), [&value])));
@@ -47,6 +48,17 @@ impl Names {
             }
         }
         names
+    }
+
+    /// "Postage" is every charge with that in its name. Words such as "discount" keep their usual sense.
+    fn add_charges(&mut self, dataset: &Dataset) {
+        let codes = dataset.info().settings.charge_codes.iter();
+        let charges: Vec<_> =
+            codes.filter_map(|code| Some((code, dataset.product_name(code)?.to_lowercase()))).collect();
+        for (_, name) in charges.iter().filter(|(_, name)| LEXICON.longest(&words::split(name)).is_none()) {
+            let codes = charges.iter().filter(|(_, other)| other.contains(name)).map(|(code, _)| *code);
+            self.add(name, Token::Value(Filter::is(Dimension::Product, codes)));
+        }
     }
 
     fn add_country(&mut self, name: &str, meaning: Lookup) {

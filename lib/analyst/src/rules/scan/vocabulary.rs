@@ -21,29 +21,32 @@ fn metrics() -> Vec<(Token, &'static str)> {
     let metrics = [
         (Revenue, "net? revenue|revenues|sales|turnover|takings|income|earnings|rev|revs, spending, money, value, \
             worth, net? sales value|revenue|income, top line, monetary value?, net spend, expenditure, \
-            lifetime|total spend|spending, cash terms, amount spent"),
+            lifetime revenue|sales, cash value, trade value, lifetime|total spend|spending, cash terms, amount spent"),
         (GrossRevenue, "gross revenue|sales|turnover|takings|rev|income|spend|value?, gross sales value|revenue, grossed"),
         (Returns, "returns|refunds|cancellations, value|amount|worth of the|all|our? returns|refunds|cancellations, \
             return|returns|refund|refunds|returned|refunded|cancellation|cancelled value|amount|amounts|total, \
+            returns|refunds|cancellations cost us, money back, \
             value of the? returned|cancelled|refunded goods|items|orders|products|stock, credit notes"),
         (ReturnRate, "return|returns|refund|cancellation rate|rates|ratio|percentage|%, \
             rate|rates of returns|return|refunds|cancellations"),
         (Units, "units|unit|quantity|quantities|qty|volume|volumes|pieces|pcs, unit sales|volume|volumes|count|counts, \
             sales volume|volumes|quantity|units, item count|counts, volume of sales"),
         (UnitsReturned, "return|returns volume|quantity|units"),
-        (Charges, "charges, non merchandise|product charges|lines|items|charge?, charge lines"),
+        (Charges, "charges, non merchandise|product charges|lines|items|charge|codes?, charge lines, \
+            postage ,? and? other|fees and? other? non? merchandise? charges|lines|fees?, fees and postage|charges"),
         (Orders, "order|invoice|transaction count|counts|volume|volumes|numbers, volume of orders, times"),
         (Customers, "customer|buyer count|counts|numbers, size of the|our customer base"),
         (Products, "product|sku count|counts"),
-        (AverageOrderValue, "aov|aovs, average|avg|mean|typical order|basket|invoice|transaction value|values|size|spend|amount|total?, \
+        (AverageOrderValue, "aov|aovs, average|avg|mean|typical order|basket|invoice|transaction value|val|values|size|spend|amount|total?, \
             basket value|values|size|sizes|spend, order size"),
         (AveragePrice, "average|avg|mean unit|selling|sale|sales|item? price|prices, asp, \
-            average|avg|mean? unit|selling|sale? price per unit|item|piece sold?, unit|selling price|prices"),
+            average|avg|mean? unit|selling|sale? price per unit|item|piece sold?, \
+            a|an|each unit|item sell|sold|go for, unit|selling price|prices"),
         (RevenuePerCustomer, "ltv|clv|cltv|arpu, customer? lifetime value, life time value, \
             average|avg|mean customer spend|value|revenue"),
         (OrdersPerCustomer, "purchase|order|ordering|buying frequency"),
         (NewCustomers, "brand? new customers|customer|buyers|buyer|custs|clients|accounts|shoppers, \
-            first time customers|buyers|shoppers|purchasers, first timers, newcomers, customer acquisition|acquisitions, \
+            first time customers|buyers|shoppers|purchasers, are|were brand? new to? us?, first timers, newcomers, customer acquisition|acquisitions, \
             new customer count|counts|acquisition|acquisitions|numbers, newly acquired customers"),
         (RepeatRate, "repeat purchase|purchasing|customer|order|buyer|buying? rate|rates, reorder|repurchase rate, \
             returning customer rate, rate of repeat purchase|purchases|customers"),
@@ -62,10 +65,10 @@ fn nouns() -> Vec<(Token, &'static str)> {
     use Dimension::*;
     let nouns = [
         (Country, "country|market|nation|territory|destination", "countries|markets|nations|territories|destinations"),
-        (Product, "product|sku|item|article|design, stock|product|item code, product line, stockcode",
+        (Product, "product|sku|item|article|design, stock|product|item code, product line, stockcode, code",
             "products|skus|prods|articles|designs|goods|merchandise, stock|product|item codes, product lines"),
         (Customer, "customer|buyer|client|account|cust|shopper|person|purchaser, customer id|account",
-            "customers|buyers|clients|accounts|custs|shoppers|people|purchasers, customer base|ids|accounts, anyone|anybody"),
+            "customers|buyers|clients|accounts|custs|shoppers|people|purchasers|individuals, customer base|ids|accounts, anyone|anybody"),
         (Order, "invoice|transaction|basket, single|individual order|invoice|transaction|purchase",
             "orders|invoices|transactions|purchases|baskets, single|individual|sales orders|invoices"),
         (Segment, "customer? rfm? segment, rfm customer? segment|group", "customer? rfm? segments|segmentation, rfm customer? segments|groups"),
@@ -91,21 +94,22 @@ fn nouns() -> Vec<(Token, &'static str)> {
 fn requests() -> Vec<(Token, &'static str)> {
     vec![
         (Token::Ask(Ask::HowMany), "how many"),
-        (Token::Ask(Ask::NumberOf), "number|numbers|count|counts|num|no|tally of, count|headcount"),
+        (Token::Ask(Ask::NumberOf), "number|numbers|count|counts|num|no|tally|range|variety of, count|headcount, count up"),
         (Token::Ask(Ask::HowMuch), "how much"),
         (Token::Ask(Ask::How), "how|hows, how big|large|high|well"),
         (Token::Ask(Ask::Which), "which, which one|ones"),
-        (Token::Ask(Ask::What), "what|whats|wat"),
+        (Token::Ask(Ask::What), "what|whats|wat|wats|wht"),
         (Token::Ask(Ask::Who), "who|whos|whom"),
         (Token::Ask(Ask::When), "when"),
         (Token::Ask(Ask::Where), "where"),
         (Token::Ask(Ask::List), "list|name|identify"),
-        (Token::Ask(Ask::Show), "show|give|gimme|tell|find|plot|chart|graph|display|calculate|compute|fetch|provide|check|draw, \
+        (Token::Ask(Ask::Show), "show|give|gimme|tell|find|plot|chart|graph|display|calculate|compute|fetch|provide|check|draw|track|grab|confirm|summarise|summarize|visualise|visualize|report, \
+            lay|set|map|figure|print out, walk|take|talk|run me|us through, run through, tot|total|sum|tally|draw up, double check, \
             pull up|out|together?, work out, find out, look up, dig out|up, get|send|remind me, let me know|see|have, bring up, run me"),
-        (Token::Verb(Verb::Sell), "sell|sells|sold|selling|shift|shifted|shifts|ship|shipped|trade|traded, sale"),
+        (Token::Verb(Verb::Sell), "sell|sells|sold|selling|shift|shifted|shifts|ship|shipped|traded|dispatched, sale, we move|moved"),
         (Token::Verb(Verb::Buy), "buy|buys|bought|buying|purchased|purchasing"),
         (Token::Verb(Verb::Order), "ordered|ordering|place|placed|places|placing|shopped, shop with|from us, put in"),
-        (Token::Verb(Verb::Earn), "earn|earns|earned|earning|spend|spends|spent|generate|generates|generated|generating|netted, \
+        (Token::Verb(Verb::Earn), "earn|earns|earned|earning|spend|spends|spent|generate|generates|generated|generating|netted|invoiced|billed|banked, ring|rang|rung|rack|racked|clock|clocked up, \
             bring|brings|brought|bringing|pull|pulled|pulls|rake|raked in, turn|turned|turns over, \
             contribute|contributes|contributed"),
         (Token::Verb(Verb::Return), "return|returned|refund|refunded|cancelled|canceled|credited, \
@@ -130,15 +134,16 @@ fn selections() -> Vec<(Token, &'static str)> {
         (Token::AllTime, "of? all time, alltime, ever, lifetime, to date, so far, on record, historically, all years|dates, \
             the? whole|entire|full|complete data|dataset|history|period|time|range set|range|period?, \
             all of? the|our? available? data|history|records, since the very? start|beginning, \
-            since we started|began|opened trading?, since records began, in our history, any year|time, at any point|time"),
+            since we started|began|opened trading?, since records began, in our history, remove|drop|clear|without the date|year|time|period filter|limit|restriction, \
+            all of? the? years|time we have?, the whole two years, any year|time, at any point|time"),
         (Token::Everything, "overall, the? whole|entire business|company|shop|store, company|business|store|shop wide, \
             worldwide|globally|global|everywhere|everything, across the board|business|company, as a whole, grand total, \
             in general, remove|drop|clear|without the|all|any? filter|filters, no filter|filters"),
-        (Token::All(Dimension::Country), "all the|our? countries|markets, any country"),
+        (Token::All(Dimension::Country), "all the|our? countries|markets, any country, regardless of country, remove|drop|clear|without the country filter|restriction"),
         (Token::All(Dimension::Product), "all the? designs|colours|colors|variants|varieties|kinds|types|styles|versions|sizes, \
             of? any|every design|colour|kind|type|variety|style|sort"),
         (Token::All(Dimension::Customer), "everyone|everybody"),
-        (Token::Rest(Some(Dimension::Country)), "rest of the? world|countries, row, everywhere|anywhere else, elsewhere, \
+        (Token::Rest(Some(Dimension::Country)), "all? the? rest of the? world|countries|globe, row, everywhere|anywhere else, elsewhere, \
             all? the|our? other|remaining countries|markets, every|any other country|market, \
             abroad|overseas|international|internationally|foreign|export|exports"),
         (Token::Rest(Some(Dimension::Customer)), "everyone|everybody else, all? the|our? other customers|segments"),
@@ -157,10 +162,10 @@ fn selections() -> Vec<(Token, &'static str)> {
         (Token::Shift(Some(Dimension::Day), Up), "a|one|the day later|after that?, the following|next day"),
         (Token::SamePeriod, "same|equivalent|corresponding period|months|month|quarter|dates|days|time|stretch|span|window|range|half|weeks, \
             same two|three|six|nine|eleven|11 months|days"),
-        (Token::Exclude, "exclude|excluding|excl|ex|except|without|outside|non|besides|minus|bar|barring|omit|omitting|ignore|ignoring|skip|remove|removing|beyond|hide, \
+        (Token::Exclude, "exclude|excluding|excl|ex|except|without|outside|non|besides|minus|bar|barring|leave|leaving|strip|stripping|disregard|disregarding|omit|omitting|ignore|ignoring|skip|remove|removing|beyond|hide, \
             apart|aside from, other than, not counting|including, leave|leaving|take|taking|strip|stripping|filter|cut|keep out|off, \
             leave|leaving|setting|putting aside, get rid of, with the exception of, do not count|include, drop the, anywhere|everywhere|everything|everyone but"),
-        (Token::Excluded, "excluded|removed|aside|omitted, left|taken|stripped|filtered out|off, \
+        (Token::Excluded, "excluded|removed|aside|omitted|out, left|taken|stripped|filtered out|off, \
             take|leave|strip|filter|cut it|them|that|those out, drop|exclude|remove|ignore it|them|those, out of it"),
         (Token::Include, "include|including|incl|included|add|adding|alongside, as well, too, along with, back in, put it|them? back in?"),
         (Token::Not, "not|no|nothing|none|didnt|havent|hasnt|dont|werent|arent"),
@@ -180,19 +185,19 @@ fn rankings() -> Vec<(Token, &'static str)> {
     use Direction::{Down, Up};
     let (units, orders, revenue) = (Some(Metric::Units), Some(Metric::Orders), Some(Metric::Revenue));
     vec![
-        (Token::Best(Up, None), "top|best|biggest|largest|highest|greatest|strongest|leading|peak|peaked|max|maximum|widest|broadest, \
+        (Token::Best(Up, None), "top|best|biggest|largest|highest|greatest|strongest|leading|peak|peaked|max|maximum|widest|broadest|sharpest|steepest|heaviest, \
             top|best|highest|strongest performing|ranked|ranking, number one, no 1, led|leads|lead|topped|tops, \
             came|comes|come out? on? top|first, most important|successful"),
         (Token::Best(Down, None), "bottom|worst|smallest|lowest|weakest|poorest|min|minimum, worst|lowest|poorest|weakest performing"),
         (Token::Best(Up, units), "best|top|biggest|highest selling, bestselling, most popular, favourite|favorite"),
         (Token::Best(Down, units), "worst|slowest|lowest|least|poorest selling|moving, least popular"),
         (Token::Best(Up, orders), "busiest, most active|frequent, most often|frequently|commonly"),
-        (Token::Best(Down, orders), "quietest, least busy|active|often|frequently"),
+        (Token::Best(Down, orders), "quietest|slackest, least busy|active|often|frequently"),
         (Token::Best(Up, revenue), "most valuable|lucrative, highest|top|best grossing"),
         (Token::Best(Down, revenue), "least valuable, slowest"),
         (Token::Best(Up, Some(Metric::AveragePrice)), "most expensive, priciest|dearest, highest priced"),
         (Token::Best(Down, Some(Metric::AveragePrice)), "cheapest, least expensive, lowest priced"),
-        (Token::Most(Up), "most"),
+        (Token::Most(Up), "most|furthest|farthest|hardest"),
         (Token::Most(Down), "least|fewest"),
         (Token::More(Up), "more|higher|bigger|larger|greater|better|stronger|ahead, beat|beats|outperform|outperformed|wins|won|win"),
         (Token::More(Down), "less|fewer|lower|smaller|worse|weaker|behind"),
@@ -226,19 +231,19 @@ fn operations() -> Vec<(Token, &'static str)> {
         (Token::Versus, "vs|versus|v|against|than, compare|compares|compared|comparing|comparison|contrast, relative|next to, \
             stack|stacks|stacked|measure|measures up, side by side, head to head"),
         (Token::Change(Some(Direction::Up)), "grow|grows|grew|grown|growth|growing|increase|increases|increased|rise|rose|risen|gain|gains|gained|uplift|jump|jumped|improve|improved|improvement, \
-            go|goes|went|gone up, up on"),
+            go|goes|went|gone up, up on?, climb|climbed"),
         (Token::Change(Some(Direction::Down)), "fall|falls|fell|fallen|drop|drops|dropped|decline|declines|declined|declining|decrease|decreases|decreased|shrink|shrank|shrunk|lose|lost, \
-            go|goes|went|gone down, down on, fall|fell|drop|dropped off"),
+            go|goes|went|gone down, down on?, dip|dipped|slip|slipped|slump|slumped|reduction, fall|fell|drop|dropped off"),
         (Token::Change(None), "change|changes|changed|difference|differ|gap|delta|move|moved|movement|variance, \
-            go|going|went|gone|trending? up or down, rise|rose|grow|grew|increase|increased or fall|fell|shrink|shrank|decrease|decreased|drop|decline, \
+            go|going|went|gone|trending? up or down, shift in, rise|rose|grow|grew|increase|increased or fall|fell|shrink|shrank|decrease|decreased|drop|decline, \
             getting better|worse or? better|worse?, rising or falling, growing or shrinking, going up|down, rising|falling|increasing|decreasing|improving|changing"),
-        (Token::Trend, "trend|trends|trended|trending|evolve|evolved|evolution|develop|developed|timeline|seasonal|seasonality, \
-            over|through time, time series, trend line"),
+        (Token::Trend, "trend|trends|trended|trending|evolve|evolved|evolution|develop|developed|timeline|seasonal|seasonality|trajectory|progression|progressed, \
+            over|through time, over the years|months, time series, trend line"),
         (Token::OnPrevious(Year), "year on|over year, yoy"),
         (Token::OnPrevious(Quarter), "quarter on|over quarter, qoq"),
         (Token::OnPrevious(Month), "month on|over month, mom"),
         (Token::OnPrevious(Week), "week on|over week"),
-        (Token::Share, "share|shares|percentage|percentages|percent|pct|proportion|fraction|portion|slice|%|contribution|rate, per cent, \
+        (Token::Share, "share|shares|percentage|percentages|percent|pct|proportion|fraction|portion|slice|%|contribution|rate|chunk, per cent, what part, \
             percentage|percent|relative terms, proportionally"),
         (Token::Currency("GBP"), "£|pounds|pound|gbp|sterling|quid, pounds sterling, pound|£ terms|value|amount"),
         (Token::Currency("USD"), "$|dollars|dollar|usd"),
@@ -275,6 +280,8 @@ fn talk() -> Vec<(Token, &'static str)> {
             many? thanks|thank you? so|very|a? much|lot|million|again?, thanks in advance, much appreciated, \
             sorry|apologies to? bother|trouble|bug? you? again?, a? quick question|one|q|check|favour, out of interest|curiosity, \
             hope you are|'re well, no rush, asap|urgent|urgently, when you get|have a minute|moment|chance|sec|second, \
+            morning|afternoon|evening all|team|everyone|folks, a? couple of things|questions|figures|numbers, \
+            one|two|three quick|separate? thing|things|question|questions|figure|figures|number|numbers|ask|asks :|-|., sanity check, \
             if possible, if you can|could, if you do not mind, one more|last thing|question, last one"),
         (Token::Filler, ",|:|-|\"|'s|'re|'m|'ve|'d, \
             a|an|the|of|in|on|at|for|from|to|with|within|during|across|through|throughout|into|among|amongst|between|as|about|around, \
@@ -291,10 +298,15 @@ fn talk() -> Vec<(Token, &'static str)> {
             account|accounts|accounted|accounting for, add|adds|added|make|makes|made|end|ended up to?, work|works|worked out at|to, \
             fall|falls|fell into, count|counts|counted|class|classed|classified|labelled as, pay|paid, \
             total|totals|totalled|sum|amount|amounts|amounted|figure|figures|number|numbers|stats|result|results|level|levels|size|sizes|net|absolute terms?, \
+            picture|pattern|profile|rundown|basis|ballpark|rough|precise|respective|wise|front, run down, to hand, handy, \
+            contain|contains|contained|containing|feature|features|featured|featuring|involving|involve|involved, \
+            arrive|arrived|land|landed|originate|originated|attributed|associated|live|living|fulfil|fulfilled|charge|charged|yet|already|even, \
+            is|was|are|were down to, due to, dependent|reliant|depend|rely on|upon?, someone|somebody|asking|asked|ask|interested|keen|able|mind|possible, \
+            'm|am|'re after, trying to, understand, \
             headline|key|kpis|kpi|metrics|summary|snapshot|overview, a|the list|table|chart|graph|report, table of, line|bar chart|graph, \
             roughly|approximately|exact|actual|currently|current|quick|quickly|really|still|usually|generally|simply|active|paying|inclusive|single, \
-            at the moment, right now, the? whole|full|entire, the course of, the? data|dataset set?, the? business|company, the shop|store, \
-            something|anything|stuff|else, period, like for like, at all, rfm, on the|that|this list, in the|that list, names|ids|codes"),
+            is|are enough|plenty, will|would do, at the moment, right now, the? whole|full|entire, the course of, the? data|dataset set?, the? business|company, the shop|store, \
+            something|anything|stuff|else, period, like for like, at all, rfm, on the|that|this list, in the|that list, names|ids"),
     ]
 }
 
@@ -341,6 +353,11 @@ fn compounds() -> Entries {
         (vec![Token::Verb(Verb::Earn), customer(Many)], "spenders"),
         (vec![Token::Best(Up, None), up.clone(), Token::Share], "fastest growing, grew|grown|growing|grow the? fastest"),
         (vec![Token::Split, Token::Pointer(Pointer::That)], "break|split it|that|this|them|those|these down|out|up?"),
+        (vec![Token::Each, Token::Noun(Dimension::Cluster, One)], "cluster our|the|my customers, group our|the|my? customers into clusters"),
+        (vec![Token::Each, Token::Noun(Dimension::Segment, One)], "segment our|the|my customers, group our|the|my? customers into segments"),
+        (vec![Token::Most(Up), Token::Metric(Metric::Revenue)], "most cash|business"),
+        (vec![Token::Unknown], "both years"),
+        (bound(Comparison::AtLeast, 1.0), "at least one sale"),
         (vec![up], "risers|gainers|growers"),
         (vec![Token::Change(Some(Down))], "fallers|decliners|losers"),
         (vec![Token::More(Up), Token::Metric(Metric::Orders)], "busier, more often|frequently"),
@@ -354,7 +371,7 @@ fn compounds() -> Entries {
         (times(1.0).into(), "once"),
         (times(2.0).into(), "twice"),
         (bound(Comparison::Over, 1.0), "multiple times|orders|purchases, a second time|order"),
-        ([vec![customer(Many)], bound(Comparison::Over, 1.0)].concat(), "repeat customers|buyers|purchasers|shoppers"),
+        ([vec![customer(Many)], bound(Comparison::Over, 1.0)].concat(), "repeat|returning customers|buyers|purchasers|shoppers"),
         ([vec![customer(Many)], bound(Comparison::Exactly, 1.0)].concat(), "one time|off customers|buyers|purchasers|shoppers, one timers"),
         (vec![segment("VIP"), customer(Many)], "vips"),
         (vec![segment("VIP")], "vip"),

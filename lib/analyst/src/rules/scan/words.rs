@@ -95,6 +95,9 @@ impl Splitter<'_> {
     fn word(&mut self, start: usize) -> usize {
         let mut end = start + 1;
         while self.letter(end).is_alphanumeric() || self.joins_digits(end) {
+            if end == start + 3 && self.letter(end).is_ascii_digit() && self.source(start..end) == "top" {
+                break;
+            }
             end += 1;
         }
         let text = self.source(start..end);
