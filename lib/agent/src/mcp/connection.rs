@@ -7,7 +7,9 @@ use rmcp::model::{
     CallToolRequest, CallToolRequestParams, CallToolResult, CancelledNotificationParam, ClientConfig,
     ClientRequest, Implementation, ProtocolVersion, RequestId, ServerResult,
 };
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, PeerRequestOptions, RunningService};
+use rmcp::service::{
+    ClientInitializeError, ClientLifecycleMode, ClientServiceExt, PeerRequestOptions, RunningService,
+};
 use rmcp::transport::TokioChildProcess;
 use rmcp::{Peer, RoleClient, ServiceError};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
@@ -53,7 +55,12 @@ impl Connection {
             legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
         };
         let service =
-            identity.serve_with_lifecycle(process, lifecycle).await.map_err(|error| error.to_string())?;
+            identity.serve_with_lifecycle(process, lifecycle).await.map_err(|error| match error {
+                ClientInitializeError::ConnectionClosed(_) | ClientInitializeError::TransportError { .. } => {
+                    "it exited before it answered".to_owned()
+                }
+                other => other.to_string(),
+            })?;
         let listed = service.list_all_tools_with_max_pages(MOST_TOOL_PAGES).await;
         let mut tools = listed.map_err(|error| format!("it cannot list its tools ({error})"))?.items;
         // A stable order keeps the start of every prompt the same, for the provider's cache.

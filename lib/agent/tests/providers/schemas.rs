@@ -117,6 +117,16 @@ async fn any_schema_is_accepted_by_every_provider() {
 }
 
 #[tokio::test]
+async fn references_that_multiply_are_not_expanded_without_end() {
+    let level = |n: usize| {
+        let next = json!({ "$ref": format!("#/$defs/d{}", n + 1) });
+        (format!("d{n}"), json!({ "type": "object", "properties": { "left": next, "right": next } }))
+    };
+    let schema = json!({ "$ref": "#/$defs/d0", "$defs": (0..200).map(level).collect::<Map<_, _>>() });
+    assert!(sent(GEMINI, &[schema], None).await.text.len() < 100_000);
+}
+
+#[tokio::test]
 async fn what_cannot_be_enforced_is_not_narrowed() {
     let seen = sent(CLAUDE, &[schema_for!(Loose).into()], Some(schema_for!(Tree).into())).await;
     let tool = &seen.body["tools"][0];

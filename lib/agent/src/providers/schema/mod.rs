@@ -12,8 +12,9 @@ use clean::{clean, merge_branches};
 
 type Object = Map<String, Value>;
 
-/// Bounds the work on a schema whose references multiply at each level.
-const MAX_EXPANSIONS: usize = 2_000;
+/// These bound the work and the stack on a schema whose references multiply or chain.
+const MAX_EXPANSIONS: usize = 500;
+const MAX_DEPTH: usize = 40;
 
 /// A schema that holds only keywords which every provider knows.
 #[derive(Debug, Clone)]
@@ -94,7 +95,7 @@ impl Schema {
     fn expand(&self) -> (Value, bool) {
         let mut expansion = Expansion { root: &self.0, open: vec!["#".into()], done: 0, complete: true };
         let mut schema = self.0.clone();
-        expansion.replace_references(&mut schema);
+        expansion.replace_references(&mut schema, 0);
         (schema, expansion.complete)
     }
 }
@@ -108,15 +109,15 @@ struct Expansion<'a> {
 }
 
 impl Expansion<'_> {
-    fn replace_references(&mut self, schema: &mut Value) {
+    fn replace_references(&mut self, schema: &mut Value, depth: usize) {
         let Value::Object(node) = schema else { return };
         node.shift_remove("$defs");
         node.shift_remove("definitions");
         for child in children(node) {
-            self.replace_references(child);
+            self.replace_references(child, depth + 1);
         }
         let Some(Value::String(reference)) = node.shift_remove("$ref") else { return };
-        let allowed = self.done < MAX_EXPANSIONS && self.open.len() < 32 && !self.open.contains(&reference);
+        let allowed = self.done < MAX_EXPANSIONS && depth < MAX_DEPTH && !self.open.contains(&reference);
         let target = reference.strip_prefix('#').and_then(|pointer| self.root.pointer(pointer));
         let Some(mut target) = target.filter(|_| allowed).cloned() else {
             self.complete = false;
@@ -124,7 +125,7 @@ impl Expansion<'_> {
         };
         self.done += 1;
         self.open.push(reference);
-        self.replace_references(&mut target);
+        self.replace_references(&mut target, depth + 1);
         self.open.pop();
         if let Value::Object(target) = target {
             add_missing(node, target);
