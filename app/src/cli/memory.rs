@@ -34,7 +34,7 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     match args.command {
         Command::List => {
             let facts = home.facts().list()?;
-            show(context, &facts, listing(&facts))
+            show(context, &serde_json::json!({ "memories": facts }), listing(&facts))
         }
         Command::Add { text } => {
             let analyst = context.analyst().await?;

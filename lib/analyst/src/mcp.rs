@@ -14,7 +14,9 @@ use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use till_agent::{CancellationToken, Run, ToolCall, ToolOutput, ToolSpec, Toolbox, schema_of};
+use till_agent::{
+    ApprovalRequest, CancellationToken, Decision, Run, ToolCall, ToolOutput, ToolSpec, Toolbox, schema_of,
+};
 use till_retail::store::Store;
 use tokio::sync::Mutex;
 
@@ -100,7 +102,7 @@ impl Server {
         }
         let mut run = Run::builder("mcp", &call.name);
         if self.is_public() {
-            run = Controls::default().apply(run, tools::gate(analyst.settings()));
+            run = run.gate(tools::gate(analyst.settings()).approver(deny));
         }
         let run = run.start().map_err(fault)?;
         let record = run.span().agent(Role::DataAgent.name()).call_tool(&toolbox, call).await;
@@ -118,6 +120,10 @@ impl Server {
         }
         Ok(CallToolResult::structured(data))
     }
+}
+
+fn deny(request: &ApprovalRequest) -> Decision {
+    Decision::deny(format!("{}, and nobody here can approve that", request.reason))
 }
 
 /// An answer says this in its own notes. Here the tables travel without one.

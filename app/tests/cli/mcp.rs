@@ -1,1 +1,0 @@
-//! `till mcp`, end to end.
