@@ -14,19 +14,19 @@ use crate::receipts::ResultTable;
 pub(super) struct Excuses<'a> {
     tables: &'a [ResultTable],
     question: Vec<Token>,
-    /// The definitions, and the tables' readings and notes.
-    passages: Vec<Vec<Token>>,
+    definitions: Vec<Vec<Token>>,
+    notes: Vec<Vec<Token>>,
 }
 
 impl<'a> Excuses<'a> {
     pub fn new(evidence: Evidence<'a>, names: &Names<'_>) -> Self {
         let read = |text: &str| text::read(&text.into(), names);
-        let of_tables = evidence.tables.iter().flat_map(|table| table.notes.iter());
-        let passages = evidence.definitions.iter().map(|definition| &definition.text).chain(of_tables);
+        let notes = evidence.tables.iter().flat_map(|table| &table.notes);
         Self {
             tables: evidence.tables,
             question: read(evidence.question),
-            passages: passages.map(|text| read(text)).collect(),
+            definitions: evidence.definitions.iter().map(|definition| read(&definition.text)).collect(),
+            notes: notes.map(|note| read(note)).collect(),
         }
     }
 
@@ -61,7 +61,9 @@ impl<'a> Excuses<'a> {
                 || self.counts_rows(sentence, at, figure)
                 || is_length_of_period(sentence, at, figure, facts)
                 || self.repeats_question(sentence, at, figure)
-                || self.passages.iter().any(|passage| quotes(passage, sentence, at, figure))
+                || self.notes.iter().any(|note| quotes(note, sentence, at, figure))
+                || (!reads_as_result(sentence, at, figure)
+                    && self.definitions.iter().any(|text| quotes(text, sentence, at, figure)))
         })
     }
 
@@ -158,6 +160,19 @@ fn is_length_of_period(sentence: &Sentence, at: usize, figure: &Figure, facts: &
     unit.is_some()
         && figure.written == Written::Bare
         && facts.iter().any(|fact| lengths(fact).contains(&figure.size))
+}
+
+/// Whether a number is given as what some group or metric came to. Anyone can write a definition, so it can
+/// supply a threshold such as "4 or more" or "180 days", but never a result.
+fn reads_as_result(sentence: &Sentence, at: usize, figure: &Figure) -> bool {
+    let is_threshold = matches!(sentence.hedge(at), Hedge::Over | Hedge::Under)
+        || sentence.has(at + 1..at + 3, "or day days");
+    let is_amount = figure.written != Written::Bare || figure.size >= 1000.0;
+    let has_label = sentence.labels_in_view().next().is_some();
+    let has_metric = sentence.tokens.iter().any(|token| !token.metrics().is_empty());
+    // "Scored from 1 to 5" describes a scale.
+    let is_score = !is_amount && sentence.tokens.iter().any(|token| token.word.contains("score"));
+    (has_label && is_amount) || ((has_label || has_metric) && !is_threshold && !is_score)
 }
 
 /// Whether a passage has the same number, written alike and amid some of the same words.
