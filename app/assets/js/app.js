@@ -8,7 +8,8 @@
 //   time[data-local]     is shown in the reader's time zone
 
 import { drawChart, redrawCharts } from "./charts.js";
-import { enhance, localTime, on, patch, request, toast } from "./page.js";
+import { enhance, localTime, on, request } from "./page.js";
+import { follow } from "./streams.js";
 
 on("submit", "form[data-patch]", async (form, event) => {
   event.preventDefault();
@@ -37,19 +38,7 @@ on("sent", "form[data-address]", (form) => {
   history.replaceState(null, "", fields.size ? `?${fields}` : location.pathname);
 });
 
-enhance("[data-stream]", (element) => {
-  const source = new EventSource(element.dataset.stream);
-  source.addEventListener("patch", (event) => patch(event.data));
-  source.addEventListener("done", (event) => {
-    source.close();
-    if (event.data.startsWith("/")) location.assign(event.data);
-  });
-  // The browser reconnects by itself unless the server refused the stream.
-  source.addEventListener("error", () => {
-    if (source.readyState === EventSource.CLOSED) toast("Live updates stopped. Reload the page to pick them up.");
-  });
-});
-
+enhance("[data-stream]", follow);
 enhance("[data-chart]", drawChart);
 
 enhance("time[data-local]", (time) => {

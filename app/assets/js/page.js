@@ -18,13 +18,15 @@ export function on(type, selector, handle) {
 
 /**
  * Applies a patch. Each top-level element replaces the page's element with the same id; one that
- * is new is added to the end of the element whose id is in its `data-append-to`.
+ * is new is added to the end of the element whose id is in its `data-append-to`. A form that
+ * may be half filled in has `data-keep`, and is not replaced by another that has it too.
  */
 export function patch(html) {
   const template = document.createElement("template");
   template.innerHTML = html;
   for (const element of [...template.content.children]) {
     const old = element.id && document.getElementById(element.id);
+    if (old?.hasAttribute("data-keep") && element.hasAttribute("data-keep")) continue;
     if (old) replace(old, element);
     else document.getElementById(element.dataset.appendTo)?.append(element);
     if (element.isConnected) start(element);

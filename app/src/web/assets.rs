@@ -36,6 +36,7 @@ const LOADED: &[Asset] = assets![
     "favicon.svg",
     "js/charts.js",
     "js/page.js",
+    "js/streams.js",
     "vendor/chart.umd.min.js",
     "vendor/chartjs-chart-matrix.min.js",
     "vendor/ibm-plex-mono-400.woff2",

@@ -16,7 +16,8 @@ pub(super) fn card(run: &RunId, request: &ApprovalRequest) -> Html {
     let action = format!("/runs/{run}/approvals/{}", request.id);
     let action = action.as_str();
     html! {
-        <section id=element_id(run, &request.id) class="card approval stack tight" data-append-to=format!("approvals-{run}")>
+        <section id=element_id(run, &request.id) class="card approval stack tight" data-keep=""
+            data-append-to=format!("approvals-{run}")>
             <h3 role="alert"><Icon name="lock" />"Waiting for your approval"</h3>
             <p>{request.agent.as_str()}" wants to call "<code>{request.tool.as_str()}</code>": "{request.reason.trim_end_matches('.')}"."</p>
             <pre>{request.arguments.to_string()}</pre>

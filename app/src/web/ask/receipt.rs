@@ -206,6 +206,7 @@ pub(super) async fn usage(
     let content = html! {
         {agents}
         <section>
+            <h3>"Whole run"</h3>
             <Leader label="Time" value=format::duration(usage.elapsed_ms) />
             <Leader label="Model calls" value=format::count(usage.model_calls) />
             {tokens(usage.prompt_tokens(), usage.cache_read_tokens, usage.output_tokens)}

@@ -120,7 +120,7 @@ pub(super) async fn follow(State(state): State<AppState>, Path(id): Path<String>
 struct Watcher {
     id: RunId,
     events: Vec<Event>,
-    /// Whether each call was waiting when it was last sent. A form is sent once, so that typing survives.
+    /// Whether each call was waiting when it was last sent.
     waiting: HashMap<String, bool>,
 }
 

@@ -52,6 +52,9 @@ fn heading(run: &RunSummary, can_replay: bool) -> Html {
     let conversation = run.session.as_deref().filter(|_| run.kind != "eval").map(|session| {
         html! { <a class="button" href=address("/", &[("session", session)])><Icon name="ask" />"Conversation"</a> }
     });
+    let report = (run.kind == "research").then(|| {
+        html! { <a class="button" href=format!("/research/runs/{}", run.id)><Icon name="research" />"Report"</a> }
+    });
     html! {
         <header class="page-head">
             <div class="stack tight">
@@ -60,7 +63,7 @@ fn heading(run: &RunSummary, can_replay: bool) -> Html {
                     {state_badge(run)}<Badge text=run.kind.as_str() />{reader_badge(&run.model)}<When time=run.started />
                 </div>
             </div>
-            <div class="row">{conversation}{actions.into_iter().flatten().collect::<Html>()}</div>
+            <div class="row">{conversation}{report}{actions.into_iter().flatten().collect::<Html>()}</div>
         </header>
     }
 }

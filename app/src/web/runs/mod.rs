@@ -14,7 +14,7 @@ pub(super) use self::history::Filters;
 use super::ui::{Badge, Tone, format};
 use super::{AppState, Asset, Html, assets, html};
 
-pub const ASSETS: &[Asset] = assets!["css/answer.css", "css/runs.css", "js/answer.js"];
+pub const ASSETS: &[Asset] = assets!["css/answer.css", "css/runs.css", "js/answer.js", "js/runs.js"];
 
 pub fn routes() -> Router<AppState> {
     Router::new()
