@@ -122,7 +122,7 @@ impl Preferences {
             ready.flat_map(|&provider| [Tier::Fast, Tier::Strong].map(|tier| (provider, tier))).filter_map(
                 |(provider, tier)| Some(providers.prices().default_model(provider, tier)?.to_string()),
             );
-        let mut choices = vec![(RULES.to_owned(), "Rule reader (no model)".to_owned())];
+        let mut choices = vec![(RULES.to_owned(), "Rules (no model)".to_owned())];
         for spec in [setup.preferences.model.clone(), self.model.clone()].into_iter().chain(defaults) {
             if choices.iter().all(|(offered, _)| *offered != spec) {
                 choices.push((spec.clone(), spec));

@@ -30,7 +30,19 @@ fn statement(answer: &Answer) -> Html {
         Outcome::Blocked => (Tone::Bad, "Blocked"),
         _ => (Tone::Bad, "Failed"),
     };
-    html! { <Notice tone title>{text}</Notice> }
+    html! { <Notice tone title>{text}{suggestion(answer)}</Notice> }
+}
+
+/// A button for the question that a refusal ends by offering.
+fn suggestion(answer: &Answer) -> Option<Html> {
+    let question = answer.answer.rsplit_once("You could ask: \"")?.1.strip_suffix('"')?;
+    let session = answer.session.as_deref()?;
+    Some(html! {
+        <form method="post" action="/ask" data-patch="">
+            <input type="hidden" name="session" value=session />
+            <button class="button suggestion" name="question" value=question><Icon name="ask" />{question}</button>
+        </form>
+    })
 }
 
 fn with_figures(answer: &Answer) -> Html {

@@ -50,7 +50,7 @@ fn examples(dataset: &Dataset) -> Vec<(&'static str, String)> {
         ("Products", "Best-selling products last month".to_owned(), &[Field::Product, Field::Quantity]),
         ("Segments", "How many customers are in each segment?".to_owned(), &[Field::Customer, Field::Order]),
         ("Loyalty", "Show cohort retention".to_owned(), &[Field::Customer]),
-        ("Clusters", "Cluster our customers".to_owned(), &[Field::Customer, Field::Order]),
+        ("Clusters", "Show customer clusters".to_owned(), &[Field::Customer, Field::Order]),
         ("Definition", "What is a VIP?".to_owned(), &[Field::Customer, Field::Order]),
         ("Total", format!("What was revenue in {year}?"), &[]),
         ("Pattern", "Revenue by weekday".to_owned(), &[]),

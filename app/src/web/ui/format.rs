@@ -40,7 +40,12 @@ pub fn cost(dollars: Option<f64>) -> String {
 
 /// A fraction as a whole percentage, or a dash where there is none.
 pub fn percent(fraction: Option<f64>) -> String {
-    fraction.map_or_else(|| "–".to_owned(), |fraction| format!("{:.0}%", fraction * 100.0))
+    match fraction {
+        None => "–".to_owned(),
+        // "100%" must mean all.
+        Some(fraction) if (0.995..1.0).contains(&fraction) => ">99%".to_owned(),
+        Some(fraction) => format!("{:.0}%", fraction * 100.0),
+    }
 }
 
 /// `no_data` as `No data`.
@@ -63,6 +68,7 @@ mod tests {
     #[test]
     fn writes_figures_for_people() {
         assert_eq!([count(999_u32), count(1000_u32), count(1_044_848_u32)], ["999", "1,000", "1,044,848"]);
+        assert_eq!([0.834, 0.998, 1.0].map(Some).map(percent), ["83%", ">99%", "100%"]);
         assert_eq!([duration(999), duration(2440), duration(185_000)], ["999 ms", "2.4 s", "3 min 5 s"]);
         assert_eq!(
             [None, Some(0.0), Some(0.00002), Some(0.0046), Some(12.5)].map(cost),

@@ -54,6 +54,13 @@ scenario("a receipt, by keyboard alone", async (page) => {
   assert.match(await receipt.innerText(), /£25\.00.*10 × RED MUG/s);
 });
 
+scenario("a refusal offers a question that can be answered", async (page) => {
+  await page.goto("/");
+  const refusal = await ask(page, "What is our profit?");
+  assert.match(await refusal.locator(".notice").innerText(), /Not answered.*profit/s);
+  assert.notDeepEqual(await rows(await nextTurn(page, () => refusal.locator(".suggestion").click())), []);
+});
+
 scenario("changing and removing chips", async (page) => {
   await page.goto("/");
   const first = await ask(page, BEST_OF_2010);
