@@ -38,7 +38,7 @@ enhance(".turn", (turn) => {
     history.replaceState(null, "", `/?${new URLSearchParams({ session: composer.elements.session.value })}`);
     question.placeholder = "Ask a follow-up";
   } else if (!turn.dataset.stream) {
-    document.getElementById("announcer").textContent = turn.querySelector(".answer")?.textContent ?? "";
+    document.getElementById("announcer").textContent = turn.querySelector(".answer")?.innerText ?? "";
   }
   if (following === turn.id) requestAnimationFrame(() => turn.scrollIntoView({ block: "start" }));
 });

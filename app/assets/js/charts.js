@@ -84,7 +84,7 @@ function labelAxis(labels, title, ticks = {}) {
 function plugins(spec, theme, callbacks) {
   return {
     legend: { display: spec.kind !== "heat" && spec.series.length > 1, align: "end", labels: { usePointStyle: true, boxWidth: 7, boxHeight: 7 } },
-    tooltip: { backgroundColor: theme.ink, titleColor: theme.paper, bodyColor: theme.paper, padding: 10, boxPadding: 4, usePointStyle: true, callbacks },
+    tooltip: { backgroundColor: theme.ink, titleColor: theme.paper, bodyColor: theme.paper, padding: 10, boxPadding: 4, usePointStyle: true, filter: ({ raw }) => raw !== null, callbacks },
   };
 }
 

@@ -8,6 +8,7 @@ mod api;
 mod ask;
 mod assets;
 mod data;
+mod drain;
 mod error;
 mod evals;
 mod html;
@@ -87,6 +88,7 @@ fn router(state: AppState, access: Access) -> Router {
         .merge(data::routes())
         .merge(research::routes())
         .layer(DefaultBodyLimit::max(BODY_LIMIT))
+        .layer(middleware::from_fn(drain::after_refusal))
         .layer(middleware::from_fn_with_state(access, access::guard))
         .layer(middleware::from_fn(error::present))
         .layer(middleware::map_response(access::add_headers))

@@ -1,5 +1,8 @@
 //! The layer around every route: who gets in, and what a refusal looks like.
 
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
+
 use serde_json::json;
 
 use crate::server::{Server, assert_refused, send};
@@ -80,8 +83,22 @@ async fn errors_are_pages_for_people_and_json_for_scripts() {
 }
 
 #[test]
+fn a_client_that_sends_all_of_a_large_body_first_still_reads_the_413() {
+    let home = Home::new();
+    let server = Server::start(&home);
+    let body = vec![b' '; 8_000_000];
+    let mut socket = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let head =
+        "POST /api/ask HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json\r\nconnection: close";
+    write!(socket, "{head}\r\ncontent-length: {}\r\n\r\n", body.len()).unwrap();
+    socket.write_all(&body).unwrap();
+    let response = std::io::read_to_string(socket).unwrap();
+    assert!(response.starts_with("HTTP/1.1 413") && response.contains("256 KiB"), "{response}");
+}
+
+#[test]
 fn a_taken_port_is_named() {
-    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port().to_string();
     let output = Home::new().run(&["serve", "--port", &port]);
     assert_eq!(output.status.code(), Some(1));

@@ -21,7 +21,7 @@ pub(super) fn answer(answer: &Answer, dataset: Option<&Dataset>) -> Html {
 }
 
 fn statement(answer: &Answer) -> Html {
-    let text = html! { <p class="answer">{with_figures(answer)}</p> };
+    let text = html! { <div class="answer">{paragraphs(&with_figures(answer))}</div> };
     let (tone, title) = match answer.outcome {
         Outcome::Answered => return text,
         Outcome::NoData => (Tone::Info, "No data"),
@@ -43,6 +43,15 @@ fn suggestion(answer: &Answer) -> Option<Html> {
             <button class="button suggestion" name="question" value=question><Icon name="ask" />{question}</button>
         </form>
     })
+}
+
+/// Answers are plain text, in which a line that starts with a dash is an item. No link spans two lines.
+fn paragraphs(text: &Html) -> Html {
+    let paragraph = |line: &str| {
+        let (class, line) = line.strip_prefix("- ").map_or((None, line), |item| (Some("item"), item));
+        html! { <p class=class>{Html::trusted(line.to_owned())}</p> }
+    };
+    text.as_str().lines().filter(|line| !line.trim().is_empty()).map(paragraph).collect()
 }
 
 fn with_figures(answer: &Answer) -> Html {

@@ -62,7 +62,12 @@ fn pivot(
     value: usize,
 ) -> Option<ChartSpec> {
     let plotted = table.columns.get(value)?;
-    let (labels, places) = distinct(table, label, kind != ChartKind::Bars);
+    let (mut labels, mut places) = distinct(table, label, kind != ChartKind::Bars);
+    // Rankings within groups share few labels, so each row gets its own bar, in its group's colour.
+    if kind == ChartKind::Bars && !table.query.per.is_empty() {
+        labels = places.iter().filter_map(|&place| labels.get(place).cloned()).collect();
+        places = (0..labels.len()).collect();
+    }
     let values_of = |column: usize, is_wanted: &dyn Fn(usize) -> bool| {
         let mut values = vec![None; labels.len()];
         for (index, (row, &place)) in table.rows.iter().zip(&places).enumerate() {

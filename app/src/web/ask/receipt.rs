@@ -163,7 +163,7 @@ fn heading(line: &OrderLine) -> String {
         line.order.as_ref().map(|order| format!("Order {order}")),
         Some(line.at.format("%-d %b %Y").to_string()),
         line.country.clone(),
-        line.customer.as_ref().map(|customer| format!("customer {customer}")),
+        line.customer.as_ref().map(|customer| format!("customer\u{a0}{customer}")),
     ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
