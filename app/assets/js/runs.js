@@ -1,9 +1,10 @@
-// A run's page: its figures and waterfall are drawn once, so it reloads when the run ends.
+// A run's page: its figures and waterfall are drawn once, so it reloads when the answer arrives.
 
 import { enhance } from "./page.js";
 
-let wasRunning = false;
+let wasUnanswered = false;
 enhance(".run-turns .turn:first-child", (turn) => {
-  if (wasRunning && !turn.dataset.stream) location.reload();
-  wasRunning = Boolean(turn.dataset.stream);
+  const isAnswered = Boolean(turn.querySelector(".answer"));
+  if (wasUnanswered && isAnswered) location.reload();
+  wasUnanswered = !isAnswered;
 });

@@ -37,7 +37,7 @@ pub struct Args {
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let token = args.token.as_deref().filter(|token| !token.is_empty());
     let access = Access::new(args.host, token, &args.allow_host)?;
-    let state = AppState::new(context.clone(), setup(&args, context).await?);
+    let state = AppState::new(context.clone(), setup(&args, context).await?)?;
     let address = SocketAddr::new(args.host, args.port);
     let listener = TcpListener::bind(address).await.with_context(|| {
         format!("Cannot listen on {address}. If Till is not there already, choose another --port or --host")

@@ -80,11 +80,12 @@ async fn launch(
     let state = state.clone();
     // All in one closure, which runs to its end even if the client hangs up.
     blocking(move || {
+        let _on_workers = state.workers().enter();
         let cancel = CancellationToken::new();
         let running = begin(&analyst, Controls::default().wait_for_decision().cancel_token(cancel.clone()))?;
         let id = running.id().clone();
         state.active().lock().insert(id.clone(), cancel.clone());
-        Ok(Started { id, answer: tokio::spawn(supervise(state, running, cancel, slot)) })
+        Ok(Started { id, answer: tokio::spawn(supervise(state.clone(), running, cancel, slot)) })
     })
     .await
 }

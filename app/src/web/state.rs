@@ -8,6 +8,7 @@ use till_agent::providers::Providers;
 use till_analyst::{Analyst, AnalystError, Home, Settings};
 use till_retail::Dataset;
 use till_retail::store::Store;
+use tokio::runtime::{Handle, Runtime};
 use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 
@@ -25,6 +26,7 @@ struct Shared {
     /// The selected data set, with the store's revision when it was loaded.
     dataset: Mutex<Option<(String, Arc<Dataset>)>>,
     active: ActiveRuns,
+    workers: Handle,
     slots: Arc<Semaphore>,
     closing: CancellationToken,
     stopping: CancellationToken,
@@ -45,17 +47,18 @@ pub struct Slot {
 }
 
 impl AppState {
-    pub fn new(context: Context, setup: Setup) -> Self {
-        Self(Arc::new(Shared {
+    pub fn new(context: Context, setup: Setup) -> std::io::Result<Self> {
+        Ok(Self(Arc::new(Shared {
             home: Home::at(&context.home),
             context,
             slots: Arc::new(Semaphore::new(setup.max_runs.into())),
             setup,
             dataset: Mutex::default(),
             active: ActiveRuns::default(),
+            workers: start_workers()?,
             closing: CancellationToken::new(),
             stopping: CancellationToken::new(),
-        }))
+        })))
     }
 
     pub(super) fn context(&self) -> &Context {
@@ -72,6 +75,12 @@ impl AppState {
 
     pub(super) fn active(&self) -> &ActiveRuns {
         &self.0.active
+    }
+
+    /// Where runs do their work. Reading a question and checking a draft take CPU time, and on the
+    /// server's own threads fifty of them would hold up every other request.
+    pub(super) fn workers(&self) -> &Handle {
+        &self.0.workers
     }
 
     pub(super) fn traces(&self) -> WebResult<&TraceStore> {
@@ -133,4 +142,12 @@ impl AppState {
     pub(super) fn stopping(&self) -> CancellationToken {
         self.0.stopping.clone()
     }
+}
+
+/// A runtime that lasts as long as the process. A thread owns it, since async code may not drop one.
+fn start_workers() -> std::io::Result<Handle> {
+    let runtime = Runtime::new()?;
+    let handle = runtime.handle().clone();
+    std::thread::Builder::new().spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    Ok(handle)
 }

@@ -154,7 +154,7 @@ pub(super) async fn start(
     let job = Job { id: eval.id().to_owned(), title, attempts: eval.attempts(), cancel, tally };
     let address = job.address();
     jobs.lock().insert(job.id.clone(), job);
-    tokio::spawn(run(eval, EvalStore::new(state.home()), jobs, sender, slot));
+    state.workers().spawn(run(eval, EvalStore::new(state.home()), jobs, sender, slot));
     Ok(reply.open(&address))
 }
 
