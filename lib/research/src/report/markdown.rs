@@ -1,0 +1,105 @@
+//! Writes a report as Markdown, in which the text of pages and models stays text.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::{Block, BlockKind, Document, Source};
+use crate::text::fill;
+
+/// A flavour of Markdown, as a formatting skill defines it.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Format {
+    /// What follows the title, such as a table of contents.
+    contents: String,
+    citation: String,
+    quotation: String,
+    source: String,
+}
+
+impl Default for Format {
+    fn default() -> Self {
+        Self {
+            contents: String::new(),
+            citation: "[{number}]".to_owned(),
+            quotation: "“{quotation}”".to_owned(),
+            source: "{number}. {source}".to_owned(),
+        }
+    }
+}
+
+impl Document {
+    /// `remarks` stand under the title.
+    pub fn to_markdown(&self, title: &str, remarks: &[&str], format: &Format) -> String {
+        let mut parts = vec![format!("# {}", escape(title))];
+        parts.extend(remarks.iter().map(|remark| format!("> {}", escape(remark))));
+        parts.extend(Some(format.contents.clone()).filter(|contents| !contents.is_empty()));
+        for section in &self.sections {
+            parts.push(format!("## {}", escape(&section.heading)));
+            let lists = section
+                .blocks
+                .chunk_by(|a, b| a.kind == b.kind && matches!(a.kind, BlockKind::Item | BlockKind::Finding));
+            parts.extend(lists.map(|blocks| {
+                blocks.iter().map(|block| self.line(block, format)).collect::<Vec<_>>().join("\n")
+            }));
+        }
+        let entry = |(number, source): (usize, &Source)| {
+            fill(&format.source, &[("number", &number.to_string()), ("source", &link(source))])
+        };
+        parts.push("## Sources".to_owned());
+        parts.push((1..).zip(&self.sources).map(entry).collect::<Vec<_>>().join("\n"));
+        parts.join("\n\n") + "\n"
+    }
+
+    fn line(&self, block: &Block, format: &Format) -> String {
+        let citations: Vec<_> =
+            block.citations.iter().filter_map(|&place| self.citations.get(place)).collect();
+        let sources: BTreeSet<_> = citations.iter().map(|citation| citation.source).collect();
+        let marks: String =
+            sources.iter().map(|number| fill(&format.citation, &[("number", &number.to_string())])).collect();
+        let quoted = |text: &str| fill(&format.quotation, &[("quotation", &escape(text))]);
+        let text = escape(&block.text);
+        match (block.kind, citations.first()) {
+            (BlockKind::Subheading, _) => format!("### {text}"),
+            (BlockKind::Statement, _) => format!("{text} {marks}"),
+            (BlockKind::Finding, Some(cited)) if cited.quote != block.text => {
+                format!("- {text} {marks}\n  > {}", quoted(&cited.quote))
+            }
+            (BlockKind::Finding, _) => format!("- {} {marks}", quoted(&block.text)),
+            (BlockKind::Quotation, _) => format!("> {} {marks}", quoted(&block.text)),
+            (BlockKind::Note, _) => format!("*{text}*"),
+            (BlockKind::Item, _) => format!("- {text}"),
+        }
+    }
+}
+
+fn link(source: &Source) -> String {
+    let title = escape(&source.title);
+    match source.url() {
+        Some(url) => {
+            format!("[{title}]({})", url.replace('(', "%28").replace(')', "%29").replace('\\', "%5C"))
+        }
+        None if source.title == source.address => title,
+        None => format!("{title}, {}", escape(&source.address)),
+    }
+}
+
+/// Escapes what could open a link, an image, HTML, emphasis or, at the start of a line, a block.
+fn escape(text: &str) -> String {
+    let digits = text.chars().take_while(char::is_ascii_digit).count();
+    let mut escaped = String::with_capacity(text.len());
+    for (index, c) in text.char_indices() {
+        let next = text[index + c.len_utf8()..].chars().next();
+        let is_markup = match c {
+            '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '~' => true,
+            '&' => next.is_some_and(|next| next.is_ascii_alphabetic() || next == '#'),
+            '=' => next == Some('='),
+            '#' | '>' | '-' | '+' => index == 0,
+            '.' | ')' => index == digits && digits > 0 && next.is_none_or(|next| next == ' '),
+            _ => false,
+        };
+        escaped.extend(is_markup.then_some('\\').into_iter().chain([c]));
+    }
+    escaped
+}

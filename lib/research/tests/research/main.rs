@@ -1,0 +1,8 @@
+//! Research from topic to report, with scripted models and loopback servers.
+
+mod citations;
+mod files;
+mod golden;
+mod modes;
+mod support;
+mod web;
