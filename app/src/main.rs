@@ -3,6 +3,7 @@
 mod attach;
 mod cli;
 mod context;
+mod research;
 mod settings;
 mod terminal;
 mod web;

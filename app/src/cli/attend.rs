@@ -43,7 +43,7 @@ impl AttendFlags {
     }
 }
 
-async fn stop_on_ctrl_c(stop: CancellationToken) -> std::convert::Infallible {
+pub async fn stop_on_ctrl_c(stop: CancellationToken) -> std::convert::Infallible {
     while tokio::signal::ctrl_c().await.is_ok() {
         if stop.is_cancelled() {
             std::process::exit(130);

@@ -8,6 +8,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 
 use crate::context::Context;
+use crate::research::ResearchFlags;
 use crate::settings::AgentFlags;
 use crate::terminal;
 use crate::web::{self, Access, AppState, Preferences, Setup};
@@ -32,6 +33,8 @@ pub struct Args {
     max_runs: u16,
     #[command(flatten)]
     agents: AgentFlags,
+    #[command(flatten)]
+    research: ResearchFlags,
 }
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
@@ -55,7 +58,8 @@ async fn setup(args: &Args, context: &Context) -> anyhow::Result<Setup> {
     // Whatever --model says, since the sidebar may choose a model later.
     settings.attached_tools = args.agents.attach.tools(context).await?;
     let preferences = Preferences::of(args.agents.models.model.to_string(), &settings);
-    Ok(Setup { settings, providers: context.providers()?, preferences, max_runs: args.max_runs })
+    let research = args.research.clone();
+    Ok(Setup { settings, providers: context.providers()?, preferences, max_runs: args.max_runs, research })
 }
 
 fn parse_host(text: &str) -> Result<IpAddr, &'static str> {

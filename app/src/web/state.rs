@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 use super::runner::ActiveRuns;
 use super::{Preferences, WebError, WebResult, blocking};
 use crate::context::Context;
+use crate::research::ResearchFlags;
 
 #[derive(Clone)]
 pub struct AppState(Arc<Shared>);
@@ -39,6 +40,7 @@ pub struct Setup {
     /// What the sidebar shows until it is changed.
     pub preferences: Preferences,
     pub max_runs: u16,
+    pub research: ResearchFlags,
 }
 
 /// A place among the runs in progress. Keep it until the work ends: shutdown waits for it.

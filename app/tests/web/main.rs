@@ -6,6 +6,7 @@ mod chromium;
 mod data;
 mod load;
 mod pages;
+mod research;
 mod server;
 mod shop;
 #[path = "../support/mod.rs"]

@@ -1,23 +1,82 @@
-//! The Research page.
+//! The Research page, and `POST /research`.
 
-use axum::Router;
-use axum::routing::get;
+mod compare;
+mod jobs;
+mod overview;
+mod preview;
+mod run;
+
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Extension, Json, Router};
 use leptos::prelude::*;
+use serde_json::json;
+use till_research::Outcome;
 
-use crate::web::ui::{Empty, PageHead};
-use crate::web::{AppState, Asset, Html, Section, Shell, assets, html};
+use self::jobs::{Jobs, Order};
+use super::ui::{Badge, Icon, Tone, format};
+use super::{AppState, Asset, Html, Preferences, WebResult, assets, html};
 
 /// The styles and scripts that this section's pages link to.
-pub const ASSETS: &[Asset] = assets![];
+pub const ASSETS: &[Asset] = assets!["css/research.css"];
 
 pub fn routes() -> Router<AppState> {
-    Router::new().route("/research", get(page))
+    Router::new()
+        .route("/research", get(overview::page).post(report))
+        .route("/research/runs", post(run::start))
+        .route("/research/runs/{id}", get(run::page))
+        .route("/research/runs/{id}/updates", get(run::updates))
+        .route("/research/runs/{id}/download", get(run::download))
+        .route("/research/compare", post(compare::start))
+        .route("/research/compare/{id}", get(compare::page))
+        .route("/research/compare/{id}/updates", get(compare::updates))
+        .route("/research/stop/{id}", post(jobs::stop))
+        .layer(Extension(Jobs::default()))
 }
 
-async fn page(shell: Shell) -> Html {
-    let content = html! {
-        <PageHead title="Research" about="" />
-        <Empty icon="research" title="Not built yet"><p>"This page is still to come."</p></Empty>
-    };
-    shell.page(Section::Research, "Research", content)
+/// A search or a model that failed is a 502, so that a workflow stops rather than mails an empty report.
+async fn report(
+    State(state): State<AppState>,
+    Extension(jobs): Extension<Jobs>,
+    preferences: Preferences,
+    Json(order): Json<Order>,
+) -> WebResult<Response> {
+    let report = jobs.start(&state, &preferences, order).await?.1.await?;
+    let mut body = json!(report);
+    if matches!(report.outcome, Outcome::SearchFailed | Outcome::Failed) {
+        body["error"] = json!(report.message);
+        return Ok((StatusCode::BAD_GATEWAY, Json(body)).into_response());
+    }
+    Ok(Json(body).into_response())
+}
+
+fn outcome_tone(outcome: Outcome) -> Tone {
+    match outcome {
+        Outcome::Reported => Tone::Good,
+        Outcome::NothingFound => Tone::Info,
+        Outcome::Partial | Outcome::Stopped => Tone::Warn,
+        _ => Tone::Bad,
+    }
+}
+
+fn outcome_badge(outcome: Outcome) -> Html {
+    html! { <Badge text=format::title(outcome.label()) tone=outcome_tone(outcome) /> }
+}
+
+fn back_link() -> Html {
+    html! { <a class="back" href="/research"><Icon name="left" />"Research"</a> }
+}
+
+fn stop_button(id: &str) -> Html {
+    html! {
+        <form method="post" action=format!("/research/stop/{id}") data-patch="">
+            <button class="button danger"><Icon name="stop" />"Stop"</button>
+        </form>
+    }
+}
+
+fn seconds(seconds: f64) -> String {
+    format::duration((seconds * 1e3) as u64)
 }

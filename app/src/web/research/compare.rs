@@ -1,0 +1,125 @@
+//! The modes side by side. A comparison is the runs of one session, from this server or a terminal.
+
+use std::time::Duration;
+
+use axum::extract::{Path, State};
+use axum::response::Response;
+use axum::{Extension, Form};
+use futures::{StreamExt, stream};
+use leptos::prelude::*;
+use till_agent::{RunFilter, RunSummary};
+use till_research::{RUN_KIND, Report};
+
+use super::jobs::{Jobs, Order};
+use super::{back_link, outcome_badge, seconds, stop_button};
+use crate::web::live::{self, FormReply, Update};
+use crate::web::ui::{Badge, Chart, ChartKind, ChartSpec, Heading, PageHead, Table, Unit, format};
+use crate::web::{AppState, Html, Preferences, Section, Shell, WebError, WebResult, blocking, html};
+
+const REFRESH: Duration = Duration::from_millis(500);
+const MOST_RUNS: usize = 20;
+
+type Runs = Vec<(RunSummary, Option<Report>)>;
+
+pub(super) async fn start(
+    State(state): State<AppState>,
+    Extension(jobs): Extension<Jobs>,
+    preferences: Preferences,
+    reply: FormReply,
+    Form(order): Form<Order>,
+) -> WebResult<Response> {
+    Ok(reply.open(&format!("/research/compare/{}", jobs.compare(&state, &preferences, order).await?)))
+}
+
+pub(super) async fn page(
+    shell: Shell,
+    State(state): State<AppState>,
+    Extension(jobs): Extension<Jobs>,
+    Path(id): Path<String>,
+) -> WebResult<Html> {
+    let is_running = jobs.holds(&id);
+    let runs = load(&state, &id).await?;
+    let (first, _) = runs.first().ok_or_else(|| WebError::not_found("There is no such comparison."))?;
+    let (title, about) = (first.title.clone(), format!("The modes side by side, run by {}.", first.model));
+    let stop = is_running.then(|| stop_button(&id));
+    let below = if is_running {
+        html! { <p class="row muted" role="status" data-stream=format!("/research/compare/{id}/updates")><span class="spinner"></span>"The modes run one after another."</p> }
+    } else {
+        charts(&runs)
+    };
+    let content = html! { {back_link()}<PageHead title about>{stop}</PageHead>{table(&runs)}{below} };
+    Ok(shell.page(Section::Research, "Comparison", content))
+}
+
+pub(super) async fn updates(
+    State(state): State<AppState>,
+    Extension(jobs): Extension<Jobs>,
+    Path(id): Path<String>,
+) -> WebResult<Response> {
+    load(&state, &id).await?;
+    let done = Update::Open(format!(
+        "/research/compare/{}",
+        url::form_urlencoded::byte_serialize(id.as_bytes()).collect::<String>()
+    ));
+    let tables = stream::unfold((state.clone(), jobs, id), async |(state, jobs, id)| {
+        tokio::time::sleep(REFRESH).await;
+        let runs = load(&state, &id).await.ok().filter(|_| jobs.holds(&id))?;
+        Some((Update::Patch(table(&runs)), (state, jobs, id)))
+    });
+    Ok(live::stream(&state, tables.chain(stream::iter([done]))))
+}
+
+/// The runs in the order in which they began.
+async fn load(state: &AppState, id: &str) -> WebResult<Runs> {
+    let (traces, session) = (state.traces()?.clone(), Some(id.to_owned()));
+    blocking(move || {
+        let filter =
+            RunFilter { kind: Some(RUN_KIND.to_owned()), session, limit: MOST_RUNS, ..RunFilter::default() };
+        let mut runs = traces.list(&filter)?.runs;
+        runs.sort_by_key(|run| run.started);
+        let with_report = |run: RunSummary| {
+            let report = Report::from_events(&traces.events(&run.id)?)?;
+            Ok((run, report))
+        };
+        runs.into_iter().map(with_report).collect()
+    })
+    .await
+}
+
+fn table(runs: &Runs) -> Html {
+    let row = |(run, report): &(RunSummary, Option<Report>)| {
+        let link = format!("/research/runs/{}", run.id);
+        let Some(report) = report else {
+            return html! { <tr><th scope="row"><a href=link>"See its log"</a></th><td colspan="6"><Badge text=format::title(run.status.as_str()) /></td></tr> };
+        };
+        let counts = [report.words as u64, report.sources.len() as u64, report.turns].map(format::count);
+        let figures =
+            counts.into_iter().chain([format::cost(report.cost_usd), seconds(report.elapsed_seconds)]);
+        let cells: Html = figures.map(|figure| html! { <td class="number">{figure}</td> }).collect();
+        html! { <tr><th scope="row" class="nowrap"><a href=link>{report.mode.name()}</a></th><td>{outcome_badge(report.outcome)}</td>{cells}</tr> }
+    };
+    let rows: Html = runs.iter().map(row).collect();
+    let mut headings = Vec::from(["Mode", "Outcome"].map(Heading::text));
+    headings.extend(["Words", "Sources", "Turns", "Cost", "Time"].map(Heading::number));
+    html! { <div id="comparison" class="card flush"><Table label="Modes" headings>{rows}</Table></div> }
+}
+
+fn charts(runs: &Runs) -> Html {
+    let chart = |name: &str, unit, value: fn(&Report) -> Option<f64>| {
+        let reports = runs.iter().filter_map(|(_, report)| report.as_ref());
+        let values: Vec<_> = reports.map(|report| (report.mode.to_string(), value(report))).collect();
+        // Bars that are all zero or unknown show nothing that the table does not.
+        values.iter().any(|(_, value)| value.is_some_and(|value| value > 0.0)).then(|| {
+            let spec = ChartSpec::single(ChartKind::Bars, name, unit, values);
+            html! { <section class="card stack tight"><h2>{name}</h2><Chart spec label=format!("{name} by mode") /></section> }
+        })
+    };
+    let charts = [
+        chart("Words", Unit::Count, |report| Some(report.words as f64)),
+        chart("Sources", Unit::Count, |report| Some(report.sources.len() as f64)),
+        chart("Turns", Unit::Count, |report| Some(report.turns as f64)),
+        chart("Cost", Unit::Money { currency: Some("USD".to_owned()) }, |report| report.cost_usd),
+        chart("Time", Unit::Milliseconds, |report| Some(report.elapsed_seconds * 1e3)),
+    ];
+    html! { <div class="columns">{charts.into_iter().flatten().collect::<Html>()}</div> }
+}
