@@ -7,5 +7,6 @@ mod mcp;
 mod memory;
 mod research;
 mod runs;
+mod shop;
 #[path = "../support/mod.rs"]
 mod support;
