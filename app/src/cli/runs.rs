@@ -5,9 +5,10 @@ use std::process::ExitCode;
 use anyhow::Context as _;
 use serde_json::{Map, Value, json};
 use till_agent::{ApprovalRequest, Decision, RunFilter, RunId, RunStatus, RunSummary, RunTotals};
-use till_analyst::Answer;
+use till_analyst::{Answer, Settings};
 
 use super::attend::{AttendFlags, report};
+use crate::attach::AttachFlags;
 use crate::context::Context;
 use crate::terminal::{self, cost, duration, print};
 
@@ -51,6 +52,8 @@ enum Command {
         id: RunId,
         #[command(flatten)]
         attend: AttendFlags,
+        #[command(flatten)]
+        attach: AttachFlags,
     },
 }
 
@@ -89,7 +92,7 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
             decide(&id, &call, decision, context)?;
         }
         Command::Deny { id, call, reason } => decide(&id, &call, Decision::deny(reason), context)?,
-        Command::Resume { id, attend } => return resume(&id, &attend, context).await,
+        Command::Resume { id, attend, attach } => return resume(&id, &attend, &attach, context).await,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -172,8 +175,15 @@ fn decide(id: &RunId, call: &str, decision: Decision, context: &Context) -> anyh
     Ok(())
 }
 
-async fn resume(id: &RunId, attend: &AttendFlags, context: &Context) -> anyhow::Result<ExitCode> {
-    let (analyst, providers) = (&context.analyst().await?, &context.providers()?);
+async fn resume(
+    id: &RunId,
+    attend: &AttendFlags,
+    attach: &AttachFlags,
+    context: &Context,
+) -> anyhow::Result<ExitCode> {
+    let mut settings = Settings::default();
+    settings.attached_tools = attach.tools(context).await?;
+    let (analyst, providers) = (&context.analyst().await?.with_settings(settings), &context.providers()?);
     let resume =
         |controls| async move { anyhow::Ok(analyst.resume(id, providers, controls)?.answer().await) };
     report(&attend.attend(resume).await?, context)
