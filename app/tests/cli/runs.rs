@@ -31,7 +31,7 @@ fn kill(mut child: Child) {
 
 /// Asks through a mock whose Judge never replies, and returns once the Judge has been asked.
 fn ask_until_the_judge(home: &Home) -> (Child, Mock) {
-    let is_judge = |seen: &till_mock::Seen| seen.system().starts_with("You are the Judge");
+    let is_judge = |seen: &till_mock::Seen| seen.system().contains("You are the Judge");
     let mock = Mock::start(move |seen| {
         shop::agents(seen).after(Duration::from_secs(if is_judge(seen) { 600 } else { 0 }))
     });

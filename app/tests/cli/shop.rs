@@ -30,7 +30,7 @@ pub fn import(home: &Home, orders: &str) {
 pub const QUESTION: &str = "What was revenue in 2011?";
 
 pub fn agents(seen: &Seen) -> Turn {
-    let is = |role| seen.system().starts_with(&format!("You are the {role}"));
+    let is = |role| seen.system().contains(&format!("You are the {role}"));
     if is("Planner") {
         Turn::text(json!({ "action": "query", "steps": [{ "task": QUESTION, "after": [] }], "message": "" }))
     } else if is("DataAgent") {

@@ -1,0 +1,133 @@
+//! What every phase shares: its options, its model, its printing and its checks.
+//!
+//! No agent pattern lives here. Each phase builds its own in `src/main.rs`.
+
+mod checks;
+mod page;
+mod trace;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::Parser;
+use till_agent::providers::{PriceTable, ProviderSettings, Providers};
+use till_agent::{Budget, Gate, Model, Prices, Reply, Request, Run, ScriptedModel, Usage};
+
+pub use checks::Checker;
+pub use page::{answer, heading, say, show};
+pub use trace::{dollars, trace};
+
+/// One phase of the Till workbook. With no options it plays a script and needs no key.
+#[derive(Parser)]
+struct Options {
+    /// A question of your own, to try after the lesson
+    question: Option<String>,
+    /// A real model: anthropic:ID, openai:ID, gemini:ID or ollama:ID
+    #[arg(long, env = "TILL_MODEL", value_name = "SPEC")]
+    model: Option<String>,
+    /// Check your answer to the exercise
+    #[arg(long)]
+    check: bool,
+    /// Check the exercise's solution
+    #[arg(long, conflicts_with = "check")]
+    check_solution: bool,
+}
+
+/// The lesson in progress.
+pub struct Lesson {
+    model: Option<Arc<dyn Model>>,
+    question: Option<String>,
+    checker: Checker,
+}
+
+/// Runs a phase: its lesson, or with `--check` its exercise.
+pub fn run(
+    title: &str,
+    lesson: impl AsyncFnOnce(&Lesson) -> anyhow::Result<()>,
+    exercise: impl FnOnce(&Checker),
+) -> ExitCode {
+    // Most learners have no .env, and need none.
+    let _ = dotenvy::from_path(".env");
+    let options = Options::parse();
+    page::title(title);
+    if options.check || options.check_solution {
+        let checker = Checker::new(options.check_solution);
+        exercise(&checker);
+        return checker.conclude("Edit src/exercise/starter.rs in this phase. Its README has hints.");
+    }
+    teach(options, lesson).unwrap_or_else(|error| {
+        eprintln!("\nThe lesson stopped: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn teach(options: Options, body: impl AsyncFnOnce(&Lesson) -> anyhow::Result<()>) -> anyhow::Result<ExitCode> {
+    let model = match options.model.as_deref().filter(|spec| !["", "rules"].contains(spec)) {
+        Some(spec) => {
+            Some(Providers::new(ProviderSettings::from_env()?, PriceTable::embedded()).model(&spec.parse()?)?)
+        }
+        None => None,
+    };
+    say(match &model {
+        Some(model) => format!("Model: {}.", model.label()),
+        None => "No language model is used: a script plays the model's part, mistakes included. Tools, checks \
+                 and figures are computed live. Add `-- --model SPEC` to use a real model."
+            .to_owned(),
+    });
+    let lesson = Lesson { model, question: options.question, checker: Checker::new(false) };
+    tokio::runtime::Runtime::new()?.block_on(body(&lesson))?;
+    Ok(lesson.checker.conclude("Compare the replies above with the ground truth: real models do get this wrong."))
+}
+
+impl Lesson {
+    /// The model of `--model`, or else `script` in its place.
+    pub fn model(&self, script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Arc<dyn Model> {
+        if let Some(model) = &self.model {
+            return Arc::clone(model);
+        }
+        // A script is free and instant. It acts out a bill and a wait, so that traces have both to show.
+        let billed = move |request: &Request| {
+            let reply = script(request);
+            let calls = reply.message.tool_calls.iter().map(|call| call.arguments.to_string().len());
+            let bytes = reply.message.text.len() + calls.sum::<usize>();
+            reply.with_usage(Usage::new(request.estimated_tokens(), bytes.div_ceil(3) as u64))
+        };
+        let prices = Prices { input: 1.0, output: 5.0, ..Prices::default() };
+        Arc::new(ScriptedModel::from_fn(billed).prices(prices).delay(Duration::from_millis(10)))
+    }
+
+    /// A run whose budget keeps a real model from running up a bill.
+    pub fn start(&self, title: &str) -> anyhow::Result<Run> {
+        self.start_behind(title, Gate::default())
+    }
+
+    /// The same, with a gate in front of every tool.
+    pub fn start_behind(&self, title: &str, gate: Gate) -> anyhow::Result<Run> {
+        let budget = Budget::default().turns(80).cost_usd(0.50);
+        let label = if self.model.is_some() { "model" } else { trace::SCRIPT };
+        Ok(Run::builder("lesson", title).model(label).budget(budget).gate(gate).start()?)
+    }
+
+    /// Reports the mistake that the lesson is about. The script must make it; a real model need not.
+    pub fn mistake(&self, was_made: bool, what: &str) {
+        match (was_made, &self.model) {
+            (true, _) => show("Mistake", what),
+            (false, Some(_)) => say(format!("This time the model did not make the script's mistake: \"{what}\"")),
+            (false, None) => self.checker.check("the script makes the planted mistake", false),
+        }
+    }
+
+    /// A check that can fail. If one does, so does the process, once the lesson has ended.
+    pub fn check(&self, what: &str, holds: bool) {
+        self.checker.check(what, holds);
+    }
+
+    /// The learner's own question, announced, if they gave one.
+    pub fn own_question(&self) -> Option<&str> {
+        let question = self.question.as_deref()?;
+        heading("Your question");
+        show("Question", question);
+        Some(question)
+    }
+}

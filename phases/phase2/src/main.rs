@@ -1,0 +1,115 @@
+//! Phase 2: sub-agents and a critic.
+//!
+//! A sub-agent is the loop of phase 1 again, with its own prompt, its own tools and a fresh context. What
+//! makes a critic useful is not a sterner prompt: it sees the evidence, and none of the author's reasoning.
+
+mod exercise;
+mod script;
+
+use std::process::ExitCode;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use till_agent::{Agent, AgentRun, Span};
+use till_lesson::{Lesson, answer, heading, say, show, trace};
+use till_shop::{Shop, found, rows, tables};
+
+const QUESTION: &str = "What were the top 5 countries by revenue in 2010?";
+const MOST_REVISIONS: usize = 2;
+
+const CRITIC: &str = "\
+You check a colleague's query against a question. Approve it if it has the measure, period, grouping and \
+length that were asked for, and no other filter. Otherwise say in one sentence what to change.";
+
+/// A verdict is a type, so "I cannot approve" can never be mistaken for an approval.
+#[derive(Deserialize, JsonSchema)]
+struct Review {
+    approved: bool,
+    /// What to change; empty if approved.
+    reason: String,
+}
+
+fn main() -> ExitCode {
+    till_lesson::run("Phase 2: sub-agents and a critic", lesson, exercise::check)
+}
+
+async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
+    let (shop, run) = (Shop::open()?, lesson.start("phase 2")?);
+    let analyst = shop.analyst(lesson.model(script::analyst(&shop)));
+    let critic = Agent::new("Critic", lesson.model(script::critic)).system(CRITIC);
+
+    heading("Goal");
+    say("Catch an agent's mistake with a second agent. The tool is now the query engine of phase 0.");
+    show("Question", QUESTION);
+
+    heading("Ground truth");
+    let truth = shop.table(json!({ "metrics": ["revenue"], "by": ["country"], "period": "2010", "top": 5 }))?;
+    show("Engine", rows(&truth));
+
+    heading("The failure");
+    let first = analyst.run(run.span(), QUESTION).await;
+    show("Analyst", answer(&first.outcome));
+    say("We ask the same agent, in the same conversation, whether it is right.");
+    let itself = analyst.clone().history(first.messages.clone());
+    let opinion = answer(&itself.run(run.span(), script::SELF_REVIEW).await.outcome);
+    show("Analyst", &opinion);
+    let approves = opinion.to_lowercase().starts_with("yes");
+    lesson.mistake(approves && !found(&first.calls, &truth), "It approves its own top 5, which is not the true one.");
+
+    heading("The fix");
+    say("A second agent gets the question, the query and the rows. Its reason goes back to the first.");
+    let accepted = review_and_revise(run.span(), &analyst, &critic, QUESTION, first).await;
+
+    heading("Check");
+    lesson.check("the Critic accepted an answer", accepted.is_some());
+    lesson.check("no wrong table was accepted", accepted.is_none_or(|work| found(&work.calls, &truth)));
+    trace(&run);
+
+    if let Some(question) = lesson.own_question() {
+        let analyst = shop.analyst(lesson.model(till_shop::script::honest(&shop)));
+        let first = analyst.run(run.span(), question).await;
+        show("Analyst", answer(&first.outcome));
+        review_and_revise(run.span(), &analyst, &critic, question, first).await;
+    }
+
+    heading("In the library");
+    say("lib/analyst/src/agents has the Critic, and lib/agent/src/agent/subagent.rs turns an agent into another \
+         agent's tool. Next: cargo run -p phase3");
+    Ok(())
+}
+
+/// Returns the work that the Critic approved, if any.
+async fn review_and_revise(
+    span: &Span,
+    analyst: &Agent,
+    critic: &Agent,
+    question: &str,
+    mut work: AgentRun<String>,
+) -> Option<AgentRun<String>> {
+    // Two agents can disagree for ever, and each round is billed.
+    for revision in 0..=MOST_REVISIONS {
+        let reason = match tables(&work.calls).last() {
+            // Code can tell this much, so no model is asked.
+            None => "No query ran. Call the query tool.".to_owned(),
+            Some(table) => {
+                let evidence = format!("Query: {}\n{}\nQuestion: {question}", json!(table.query), rows(table));
+                // A critic that fails has approved nothing.
+                let review = critic.run_typed::<Review>(span, evidence).await.outcome;
+                let review = review.inspect_err(|stop| show("Blocked", stop)).ok()?;
+                if review.approved {
+                    show("Critic", "Approved.");
+                    return Some(work);
+                }
+                review.reason
+            }
+        };
+        show("Sent back", &reason);
+        if revision < MOST_REVISIONS {
+            work = analyst.run(span, format!("A first attempt was rejected: {reason}\nQuestion: {question}")).await;
+            show("Analyst", answer(&work.outcome));
+        }
+    }
+    show("Blocked", "No attempt was approved, so there is no answer.");
+    None
+}
