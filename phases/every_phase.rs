@@ -39,7 +39,11 @@ fn the_starter_fails_its_checker_until_it_is_done() {
 
     let (passed, printed) = run(&["--check"]);
 
-    assert_eq!(passed, !starter.contains("TODO"), "remove the TODO exactly when the checker passes: {printed}");
+    assert_eq!(
+        passed,
+        !starter.contains("TODO"),
+        "remove the TODO exactly when the checker passes: {printed}"
+    );
     assert_eq!(passed, !printed.contains('✗'), "{printed}");
 }
 

@@ -62,22 +62,29 @@ pub fn run(
     })
 }
 
-fn teach(options: Options, body: impl AsyncFnOnce(&Lesson) -> anyhow::Result<()>) -> anyhow::Result<ExitCode> {
+fn teach(
+    options: Options,
+    body: impl AsyncFnOnce(&Lesson) -> anyhow::Result<()>,
+) -> anyhow::Result<ExitCode> {
     let model = match options.model.as_deref().filter(|spec| !["", "rules"].contains(spec)) {
-        Some(spec) => {
-            Some(Providers::new(ProviderSettings::from_env()?, PriceTable::embedded()).model(&spec.parse()?)?)
-        }
+        Some(spec) => Some(
+            Providers::new(ProviderSettings::from_env()?, PriceTable::embedded()).model(&spec.parse()?)?,
+        ),
         None => None,
     };
     say(match &model {
         Some(model) => format!("Model: {}.", model.label()),
-        None => "No language model is used: a script plays the model's part, mistakes included. Tools, checks \
+        None => {
+            "No language model is used: a script plays the model's part, mistakes included. Tools, checks \
                  and figures are computed live. Add `-- --model SPEC` to use a real model."
-            .to_owned(),
+                .to_owned()
+        }
     });
     let lesson = Lesson { model, question: options.question, checker: Checker::new(false) };
     tokio::runtime::Runtime::new()?.block_on(body(&lesson))?;
-    Ok(lesson.checker.conclude("Compare the replies above with the ground truth: real models do get this wrong."))
+    Ok(lesson
+        .checker
+        .conclude("Compare the replies above with the ground truth: real models do get this wrong."))
 }
 
 impl Lesson {
@@ -113,7 +120,9 @@ impl Lesson {
     pub fn mistake(&self, was_made: bool, what: &str) {
         match (was_made, &self.model) {
             (true, _) => show("Mistake", what),
-            (false, Some(_)) => say(format!("This time the model did not make the script's mistake: \"{what}\"")),
+            (false, Some(_)) => {
+                say(format!("This time the model did not make the script's mistake: \"{what}\""))
+            }
             (false, None) => self.checker.check("the script makes the planted mistake", false),
         }
     }

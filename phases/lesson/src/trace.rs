@@ -23,8 +23,12 @@ pub fn trace(run: &Run) {
     let totals = run.totals();
     let agents = totals.agents.iter().map(|agent| (agent.agent.as_str(), &agent.totals));
     for (name, used) in agents.chain([("All", &totals.total)]) {
-        let (read, written, cost) = (used.usage.prompt_tokens(), used.usage.output_tokens, dollars(used.cost_usd));
-        line(&format!("  {name:<11} model calls {:>2}   tokens in {read:>6}, out {written:>5}   {cost}", used.model_calls));
+        let (read, written, cost) =
+            (used.usage.prompt_tokens(), used.usage.output_tokens, dollars(used.cost_usd));
+        line(&format!(
+            "  {name:<11} model calls {:>2}   tokens in {read:>6}, out {written:>5}   {cost}",
+            used.model_calls
+        ));
     }
     if matches!(&first.kind, EventKind::RunStarted { model, .. } if model == SCRIPT) {
         say("Nothing was billed. The script's tokens are estimates, priced at $1 and $5 a million.");

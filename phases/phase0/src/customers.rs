@@ -14,8 +14,10 @@ const CLUSTERS: usize = 4;
 
 /// Scores every customer, and returns whether the library scored them alike.
 pub fn segments(shop: &Shop) -> bool {
-    say("Each customer gets three scores from 1 to 5, by how many others are strictly worse. Rules over the \
-         scores give the segment, so a segment means the same thing every time.");
+    say(
+        "Each customer gets three scores from 1 to 5, by how many others are strictly worse. Rules over the \
+         scores give the segment, so a segment means the same thing every time.",
+    );
     let customers = shop.data.rfm();
     // Fewer days since the last order is better, hence the minus.
     let recency = scores(&customers, |customer| -f64::from(customer.recency));
@@ -26,7 +28,10 @@ pub fn segments(shop: &Shop) -> bool {
     for &segment in Segment::ALL {
         show(segment.name(), ours.iter().filter(|&&scores| segment_of(scores) == segment).count());
     }
-    customers.iter().zip(ours).all(|(theirs, ours)| (theirs.scores, theirs.segment) == (ours, segment_of(ours)))
+    customers
+        .iter()
+        .zip(ours)
+        .all(|(theirs, ours)| (theirs.scores, theirs.segment) == (ours, segment_of(ours)))
 }
 
 fn scores(customers: &[CustomerRfm], measure: impl Fn(&CustomerRfm) -> f64) -> Vec<u32> {
@@ -51,21 +56,26 @@ pub fn clusters(shop: &Shop) -> anyhow::Result<usize> {
          logarithms and then scale each column alike. A fixed seed makes the result repeat.");
     let customers = shop.data.rfm();
     let measures = |c: &CustomerRfm| [f64::from(c.recency), f64::from(c.frequency), c.monetary.max(0.0)];
-    let mut points = Array2::from_shape_fn((customers.len(), 3), |(row, at)| measures(&customers[row])[at].ln_1p());
+    let mut points =
+        Array2::from_shape_fn((customers.len(), 3), |(row, at)| measures(&customers[row])[at].ln_1p());
     for mut column in points.columns_mut() {
         let (mean, spread) = (column.mean().unwrap_or_default(), column.std(0.0));
         column.mapv_inplace(|value| (value - mean) / spread);
     }
 
-    let k_means = KMeans::params_with_rng(CLUSTERS, Xoshiro256Plus::seed_from_u64(7)).n_runs(1).tolerance(1e-2);
+    let k_means =
+        KMeans::params_with_rng(CLUSTERS, Xoshiro256Plus::seed_from_u64(7)).n_runs(1).tolerance(1e-2);
     let labels: Array1<usize> = k_means.fit(&DatasetBase::from(points.clone()))?.predict(&points);
 
     let mut placed = 0;
     for cluster in 0..CLUSTERS {
         let members: Vec<_> = customers.iter().zip(&labels).filter(|(_, label)| **label == cluster).collect();
-        let mean = |at: usize| members.iter().map(|(member, _)| measures(member)[at]).sum::<f64>() / members.len() as f64;
+        let mean = |at: usize| {
+            members.iter().map(|(member, _)| measures(member)[at]).sum::<f64>() / members.len() as f64
+        };
         let (count, days, orders, spend) = (members.len(), mean(0), mean(1), crate::pounds(mean(2)));
-        let summary = format!("{count} customers; on average {days:.0} days ago, {orders:.1} orders, {spend}");
+        let summary =
+            format!("{count} customers; on average {days:.0} days ago, {orders:.1} orders, {spend}");
         show(&format!("Cluster {}", cluster + 1), summary);
         placed += count;
     }

@@ -30,7 +30,9 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     let why = format!("It counts {repeated} lines that stand in both sheets twice, and postage as sales.");
     lesson.mistake((shop.report.naive_total - shop.report.revenue).abs() > 1.0, &why);
     let gross = pounds(shop.data.info().totals.gross_revenue.to_f64());
-    say(format!("Nor does dropping the negative lines help. That counts cancelled orders, and gives {gross}."));
+    say(format!(
+        "Nor does dropping the negative lines help. That counts cancelled orders, and gives {gross}."
+    ));
 
     heading("The fix");
     say("An import keeps no raw lines, so this step cleans the generated sample's two sheets with polars.");
@@ -43,7 +45,10 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     let clustered = customers::clusters(&shop)?;
 
     heading("Check");
-    lesson.check("our polars sum equals the engine's revenue", (revenue - sample::report().revenue).abs() < 0.005);
+    lesson.check(
+        "our polars sum equals the engine's revenue",
+        (revenue - sample::report().revenue).abs() < 0.005,
+    );
     lesson.check("our RFM scores equal the library's, for every customer", scores_agree);
     lesson.check("every customer is in one cluster", clustered as u64 == shop.data.info().totals.customers);
 
@@ -59,8 +64,10 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     }
 
     heading("In the library");
-    say("lib/retail/src/import drops repeats, dataset/ classifies lines and scores customers, and engine/ runs \
-         a Query. It keeps money as exact integers, where this lesson uses floats. Next: cargo run -p phase1");
+    say(
+        "lib/retail/src/import drops repeats, dataset/ classifies lines and scores customers, and engine/ runs \
+         a Query. It keeps money as exact integers, where this lesson uses floats. Next: cargo run -p phase1",
+    );
     Ok(())
 }
 
@@ -102,7 +109,8 @@ fn frame(sheet: &sample::RawPart) -> PolarsResult<DataFrame> {
 }
 
 fn keep(lines: &DataFrame, column: &str, passes: impl Fn(&str) -> bool) -> PolarsResult<DataFrame> {
-    let mask: BooleanChunked = lines.column(column)?.str()?.iter().map(|text| text.is_some_and(&passes)).collect();
+    let mask: BooleanChunked =
+        lines.column(column)?.str()?.iter().map(|text| text.is_some_and(&passes)).collect();
     lines.filter(&mask)
 }
 

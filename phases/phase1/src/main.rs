@@ -17,7 +17,8 @@ use till_lesson::{Lesson, answer, heading, say, show, trace};
 const SALES: [(&str, u32, u32); 6] =
     [("tea", 2, 40), ("tea", 3, 35), ("tea", 3, 22), ("coffee", 2, 61), ("coffee", 3, 48), ("cocoa", 3, 9)];
 
-const SYSTEM: &str = "You answer questions about a small shop's sales, in one sentence. Use the tool for figures.";
+const SYSTEM: &str =
+    "You answer questions about a small shop's sales, in one sentence. Use the tool for figures.";
 const QUESTION: &str = "How many units of tea did we sell in March?";
 const MOST_TURNS: u32 = 4;
 
@@ -36,17 +37,25 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     heading("Ground truth");
     let truth = units_sold("tea", 3);
     show("Units", truth);
-    let has_truth = |results: &[ToolRecord]| results.iter().any(|record| record.output.content == truth.to_string());
+    let has_truth =
+        |results: &[ToolRecord]| results.iter().any(|record| record.output.content == truth.to_string());
 
     heading("The failure");
-    say("All that a model knows of a tool is its name, its description and its schema. This one says little.");
+    say(
+        "All that a model knows of a tool is its name, its description and its schema. This one says little.",
+    );
     let (outcome, results) = agent_loop(&run.span().agent("Vague"), &*model, vague_tool(), QUESTION).await;
     show("Answer", answer(&outcome));
-    lesson.mistake(!has_truth(&results), "It had to guess the arguments, or did without the tool. Nothing failed.");
+    lesson.mistake(
+        !has_truth(&results),
+        "It had to guess the arguments, or did without the tool. Nothing failed.",
+    );
 
     heading("The fix");
-    say("The same loop, model and sums. The tool now says what it is for, and its argument type allows only \
-         what it understands. A wrong value would go back to the model with the valid choices.");
+    say(
+        "The same loop, model and sums. The tool now says what it is for, and its argument type allows only \
+         what it understands. A wrong value would go back to the model with the valid choices.",
+    );
     let (outcome, results) = agent_loop(&run.span().agent("Clear"), &*model, clear_tool(), QUESTION).await;
     show("Answer", answer(&outcome));
 
@@ -56,7 +65,10 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     trace(&run);
 
     if let Some(question) = lesson.own_question() {
-        show("Answer", answer(&agent_loop(&run.span().agent("Clear"), &*model, clear_tool(), question).await.0));
+        show(
+            "Answer",
+            answer(&agent_loop(&run.span().agent("Clear"), &*model, clear_tool(), question).await.0),
+        );
     }
 
     heading("In the library");
@@ -90,11 +102,16 @@ async fn agent_loop(
         }
         let records = span.call_tools(&toolbox, &reply.tool_calls).await;
         for record in &records {
-            show("Call", format!("{} {} -> {}", record.call.name, record.call.arguments, record.output.content));
+            show(
+                "Call",
+                format!("{} {} -> {}", record.call.name, record.call.arguments, record.output.content),
+            );
         }
         // The model keeps nothing between requests. Its own reply and the results must both be sent back.
         request.messages.push(Message::Assistant(reply));
-        request.messages.push(Message::ToolResults { results: records.iter().map(ToolRecord::result).collect() });
+        request
+            .messages
+            .push(Message::ToolResults { results: records.iter().map(ToolRecord::result).collect() });
         all_records.extend(records);
     }
     (Err(Stop::TurnLimit(MOST_TURNS)), all_records)

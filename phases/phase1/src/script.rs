@@ -5,8 +5,10 @@ use till_agent::{Reply, Request};
 
 pub fn play(request: &Request) -> Reply {
     let question = request.prompt().to_lowercase();
-    let named = |words: &[&'static str]| words.iter().copied().find(|word| question.contains(&word.to_lowercase()));
-    let (Some(product), Some(month)) = (named(&["tea", "coffee", "cocoa"]), named(&["February", "March"])) else {
+    let named =
+        |words: &[&'static str]| words.iter().copied().find(|word| question.contains(&word.to_lowercase()));
+    let (Some(product), Some(month)) = (named(&["tea", "coffee", "cocoa"]), named(&["February", "March"]))
+    else {
         return Reply::text("This script only knows units of tea, coffee or cocoa in February or March.");
     };
     match request.tool_results() {

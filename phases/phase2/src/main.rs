@@ -44,7 +44,8 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     show("Question", QUESTION);
 
     heading("Ground truth");
-    let truth = shop.table(json!({ "metrics": ["revenue"], "by": ["country"], "period": "2010", "top": 5 }))?;
+    let truth =
+        shop.table(json!({ "metrics": ["revenue"], "by": ["country"], "period": "2010", "top": 5 }))?;
     show("Engine", rows(&truth));
 
     heading("The failure");
@@ -55,7 +56,10 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     let opinion = answer(&itself.run(run.span(), script::SELF_REVIEW).await.outcome);
     show("Analyst", &opinion);
     let approves = opinion.to_lowercase().starts_with("yes");
-    lesson.mistake(approves && !found(&first.calls, &truth), "It approves its own top 5, which is not the true one.");
+    lesson.mistake(
+        approves && !found(&first.calls, &truth),
+        "It approves its own top 5, which is not the true one.",
+    );
 
     heading("The fix");
     say("A second agent gets the question, the query and the rows. Its reason goes back to the first.");
@@ -74,8 +78,10 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     }
 
     heading("In the library");
-    say("lib/analyst/src/agents has the Critic, and lib/agent/src/agent/subagent.rs turns an agent into another \
-         agent's tool. Next: cargo run -p phase3");
+    say(
+        "lib/analyst/src/agents has the Critic, and lib/agent/src/agent/subagent.rs turns an agent into another \
+         agent's tool. Next: cargo run -p phase3",
+    );
     Ok(())
 }
 
@@ -93,7 +99,8 @@ async fn review_and_revise(
             // Code can tell this much, so no model is asked.
             None => "No query ran. Call the query tool.".to_owned(),
             Some(table) => {
-                let evidence = format!("Query: {}\n{}\nQuestion: {question}", json!(table.query), rows(table));
+                let evidence =
+                    format!("Query: {}\n{}\nQuestion: {question}", json!(table.query), rows(table));
                 // A critic that fails has approved nothing.
                 let review = critic.run_typed::<Review>(span, evidence).await.outcome;
                 let review = review.inspect_err(|stop| show("Blocked", stop)).ok()?;
@@ -106,7 +113,9 @@ async fn review_and_revise(
         };
         show("Sent back", &reason);
         if revision < MOST_REVISIONS {
-            work = analyst.run(span, format!("A first attempt was rejected: {reason}\nQuestion: {question}")).await;
+            work = analyst
+                .run(span, format!("A first attempt was rejected: {reason}\nQuestion: {question}"))
+                .await;
             show("Analyst", answer(&work.outcome));
         }
     }

@@ -14,7 +14,9 @@ pub fn analyst(shop: &Shop) -> impl Fn(&Request) -> Reply + use<> {
         }
     });
     move |request| match request.prompt() {
-        SELF_REVIEW => Reply::text("Yes. These are five countries, in order, and the figures are the tool's."),
+        SELF_REVIEW => {
+            Reply::text("Yes. These are five countries, in order, and the figures are the tool's.")
+        }
         _ => work(request),
     }
 }
@@ -22,7 +24,8 @@ pub fn analyst(shop: &Shop) -> impl Fn(&Request) -> Reply + use<> {
 /// Knows one fault: a query that leaves something out when the question does not.
 pub fn critic(request: &Request) -> Reply {
     let question = script::question(request).to_lowercase();
-    let asks_to_leave_out = ["ex", "outside", "without", "not", "rest"].iter().any(|word| question.contains(word));
+    let asks_to_leave_out =
+        ["ex", "outside", "without", "not", "rest"].iter().any(|word| question.contains(word));
     if request.prompt().contains("is_not") && !asks_to_leave_out {
         let reason = "The query leaves a country out, and the question does not. Remove that filter.";
         return Reply::json(json!({ "approved": false, "reason": reason }));

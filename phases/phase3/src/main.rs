@@ -16,7 +16,8 @@ use till_agent::{Agent, EventKind, Run, Span, ToolRecord};
 use till_lesson::{Lesson, answer, heading, say, show, trace};
 use till_shop::{Shop, found, rows};
 
-const QUESTION: &str = "Which country had the highest revenue in 2010, and how many orders were there in 2011?";
+const QUESTION: &str =
+    "Which country had the highest revenue in 2010, and how many orders were there in 2011?";
 const MOST_STEPS: usize = 4;
 
 const PLANNER: &str = "\
@@ -52,7 +53,10 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     heading("The failure");
     let alone = analyst.run(run.span(), QUESTION).await;
     show("Analyst", answer(&alone.outcome));
-    lesson.mistake(!covers_both(&alone.calls), "A part of the question has no table, and the answer hides that.");
+    lesson.mistake(
+        !covers_both(&alone.calls),
+        "A part of the question has no table, and the answer hides that.",
+    );
 
     heading("The fix");
     let calls = plan_and_run(run.span(), &planner, &analyst, QUESTION).await;
@@ -67,8 +71,10 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     }
 
     heading("In the library");
-    say("lib/analyst/src/agents has the Planner, whose steps may also wait for earlier ones: that is this phase's \
-         exercise. lib/agent/src/budget.rs bounds a whole tree of agents. Next: cargo run -p phase4");
+    say(
+        "lib/analyst/src/agents has the Planner, whose steps may also wait for earlier ones: that is this phase's \
+         exercise. lib/agent/src/budget.rs bounds a whole tree of agents. Next: cargo run -p phase4",
+    );
     Ok(())
 }
 

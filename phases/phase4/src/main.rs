@@ -73,8 +73,11 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     show("Analyst", answer(&amnesiac.outcome));
     lesson.mistake(!found(&amnesiac.calls, &truth), "The follow-up arrived with no context.");
 
-    say("The obvious cure is to send the whole conversation each time. These are the tokens read on each turn:");
-    let (resending, mut history, mut growing) = (lesson.start("resending")?, Vec::<Message>::new(), Vec::new());
+    say(
+        "The obvious cure is to send the whole conversation each time. These are the tokens read on each turn:",
+    );
+    let (resending, mut history, mut growing) =
+        (lesson.start("resending")?, Vec::<Message>::new(), Vec::new());
     for question in long_chat() {
         history = analyst.clone().history(history).run(resending.span(), question).await.messages;
         growing.push(tokens_read(&resending) - growing.iter().sum::<u64>());

@@ -79,7 +79,8 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
 
 fn retrieve<'a>(index: &TfIdf, entries: &'a [Definition], question: &str) -> Vec<&'a Definition> {
     let hits = index.search(question);
-    let listed: Vec<_> = hits.iter().map(|&(at, score)| format!("{} ({score:.2})", entries[at].title)).collect();
+    let listed: Vec<_> =
+        hits.iter().map(|&(at, score)| format!("{} ({score:.2})", entries[at].title)).collect();
     show("Retrieved", if hits.is_empty() { "nothing".to_owned() } else { listed.join(", ") });
     hits.iter().map(|&(at, _)| &entries[at]).collect()
 }
@@ -94,7 +95,8 @@ async fn explain(span: &Span, explainer: &Agent, retrieved: &[&Definition], ques
     let prompt = format!("{}\nQuestion: {question}", sources.join("\n"));
     let text = answer(&explainer.run(span, prompt).await.outcome);
 
-    let cited: Vec<_> = text.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0.to_owned())).collect();
+    let cited: Vec<_> =
+        text.split('[').skip(1).filter_map(|rest| Some(rest.split_once(']')?.0.to_owned())).collect();
     if cited.is_empty() || !cited.iter().all(|id| retrieved.iter().any(|entry| entry.id == *id)) {
         show("Blocked", format!("This draft does not cite what was retrieved: {text}"));
         return Vec::new();

@@ -26,7 +26,8 @@ impl TfIdf {
             *documents_with.entry(term.clone()).or_default() += 1.0;
         }
         let all = counts.len() as f64;
-        let rarity = documents_with.into_iter().map(|(term, some)| (term, ((1.0 + all) / (1.0 + some)).ln() + 1.0));
+        let rarity =
+            documents_with.into_iter().map(|(term, some)| (term, ((1.0 + all) / (1.0 + some)).ln() + 1.0));
         let mut index = Self { rarity: rarity.collect(), documents: Vec::new() };
         index.documents = counts.into_iter().map(|counts| index.weigh(counts)).collect();
         index
@@ -39,7 +40,8 @@ impl TfIdf {
         let cosine = |document: &Vector| -> f64 {
             question.iter().filter_map(|(term, weight)| Some(weight * document.get(term)?)).sum()
         };
-        let mut hits: Vec<_> = self.documents.iter().map(cosine).enumerate().filter(|hit| hit.1 >= FLOOR).collect();
+        let mut hits: Vec<_> =
+            self.documents.iter().map(cosine).enumerate().filter(|hit| hit.1 >= FLOOR).collect();
         hits.sort_by(|a, b| b.1.total_cmp(&a.1));
         hits.truncate(MOST_HITS);
         hits

@@ -33,9 +33,15 @@ impl Client {
         let client = Self(Arc::new(Mutex::new(Pipes { to_server, from_server, last_id: 0, _child: child })));
 
         let us = json!({ "name": "phase6", "version": "1" });
-        let hello = json!({ "protocolVersion": crate::server::PROTOCOL, "capabilities": {}, "clientInfo": us });
+        let hello =
+            json!({ "protocolVersion": crate::server::PROTOCOL, "capabilities": {}, "clientInfo": us });
         client.request("initialize", hello).await?;
-        client.0.lock().await.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" })).await?;
+        client
+            .0
+            .lock()
+            .await
+            .send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))
+            .await?;
         Ok(client)
     }
 
@@ -47,7 +53,8 @@ impl Client {
 
         let line = pipes.from_server.next_line().await?.context("the server has gone")?;
         show("<- server", opening(&line));
-        let mut reply: Value = serde_json::from_str(&line).map_err(|error| anyhow!("That is not JSON: {error}"))?;
+        let mut reply: Value =
+            serde_json::from_str(&line).map_err(|error| anyhow!("That is not JSON: {error}"))?;
         ensure!(reply["id"] == id && reply["error"].is_null(), "the server replied {line}");
         Ok(reply["result"].take())
     }

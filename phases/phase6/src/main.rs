@@ -52,11 +52,13 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     show("Analyst", answer(&work.outcome));
 
     say("A bad call is an answer too, which a model can read and mend. The server lives on.");
-    let bad = client.request("tools/call", json!({ "name": "query", "arguments": { "metrics": ["joy"] } })).await?;
+    let bad =
+        client.request("tools/call", json!({ "name": "query", "arguments": { "metrics": ["joy"] } })).await?;
 
     // A protocol is only worth having if someone else's client can speak it too.
     let ours = ServerConfig::new(std::env::current_exe()?).with_args([SERVE]);
-    let other = McpClient::connect("shop", ours.with_env("TILL_HOME", till_shop::home().to_string_lossy())).await?;
+    let other =
+        McpClient::connect("shop", ours.with_env("TILL_HOME", till_shop::home().to_string_lossy())).await?;
     let offered = other.tools().len();
     other.close().await;
 
@@ -72,7 +74,9 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     }
 
     heading("In the library");
-    say("lib/analyst/src/mcp.rs is `till mcp`, and lib/agent/src/mcp is the client. Both use rmcp, which also \
-         speaks the newer, stateless revision of the protocol. Next: cargo run -p phase7");
+    say(
+        "lib/analyst/src/mcp.rs is `till mcp`, and lib/agent/src/mcp is the client. Both use rmcp, which also \
+         speaks the newer, stateless revision of the protocol. Next: cargo run -p phase7",
+    );
     Ok(())
 }

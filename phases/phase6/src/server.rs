@@ -47,13 +47,21 @@ fn handle(shop: &Shop, method: Option<&str>, params: &Value) -> Result<Value, Va
         // The same name, description and schema that a model has read since phase 1.
         Some("tools/list") => {
             let spec = shop.query_tool().spec().clone();
-            Ok(json!({ "tools": [{ "name": spec.name, "description": spec.description, "inputSchema": spec.schema }] }))
+            Ok(
+                json!({ "tools": [{ "name": spec.name, "description": spec.description, "inputSchema": spec.schema }] }),
+            )
         }
         // A tool's own failure is a result, not a protocol error, so that it reaches the model.
-        Some("tools/call") if params["name"] == "query" => Ok(match shop.table(params["arguments"].clone()) {
-            Ok(table) => json!({ "content": [{ "type": "text", "text": rows(&table) }], "structuredContent": table }),
-            Err(error) => json!({ "content": [{ "type": "text", "text": error.to_string() }], "isError": true }),
-        }),
+        Some("tools/call") if params["name"] == "query" => {
+            Ok(match shop.table(params["arguments"].clone()) {
+                Ok(table) => {
+                    json!({ "content": [{ "type": "text", "text": rows(&table) }], "structuredContent": table })
+                }
+                Err(error) => {
+                    json!({ "content": [{ "type": "text", "text": error.to_string() }], "isError": true })
+                }
+            })
+        }
         Some("tools/call") => Err(fault(-32602, "unknown tool")),
         _ => Err(fault(-32601, "unknown method")),
     }

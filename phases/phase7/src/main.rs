@@ -22,9 +22,12 @@ fn main() -> ExitCode {
 
 /// The policy. It judges the arguments, and asks whenever it cannot tell how long a list will be.
 fn limit_rows(call: &Proposal<'_>) -> Verdict {
-    let is_list = call.arguments["by"].as_array().is_some_and(|by| !by.is_empty()) || call.arguments["by"].is_string();
+    let is_list =
+        call.arguments["by"].as_array().is_some_and(|by| !by.is_empty()) || call.arguments["by"].is_string();
     match call.arguments["top"].as_u64().or(call.arguments["bottom"].as_u64()) {
-        Some(rows) if rows > ROW_LIMIT => Verdict::Ask(format!("{rows} rows is over the limit of {ROW_LIMIT}")),
+        Some(rows) if rows > ROW_LIMIT => {
+            Verdict::Ask(format!("{rows} rows is over the limit of {ROW_LIMIT}"))
+        }
         None if is_list => Verdict::Ask("this list names no length".to_owned()),
         _ => Verdict::Allow,
     }
@@ -49,7 +52,13 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     show("Question", QUESTION);
 
     heading("Ground truth");
-    show("Rule", format!("at most {ROW_LIMIT} rows unasked; the shop has {} customers", shop.data.info().totals.customers));
+    show(
+        "Rule",
+        format!(
+            "at most {ROW_LIMIT} rows unasked; the shop has {} customers",
+            shop.data.info().totals.customers
+        ),
+    );
 
     heading("The failure");
     say("The Analyst may call `query` and nothing else. That sounds safe.");
@@ -74,13 +83,16 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
         let gate = allow_list().policy(limit_rows);
         // At a terminal, the person is you.
         let is_attended = io::stdin().is_terminal();
-        let gate = if is_attended { gate.approver(TerminalApprover::stdin()) } else { gate.approver(shorten) };
+        let gate =
+            if is_attended { gate.approver(TerminalApprover::stdin()) } else { gate.approver(shorten) };
         longest_list(&lesson.start_behind("your question", gate)?, &analyst, question).await;
     }
 
     heading("In the library");
-    say("lib/agent/src/gate binds an approval to one call and its exact arguments, and a waiting run survives \
-         a restart. To be asked yourself: cargo run -p phase7 -- \"top 50 products\". Next: cargo run -p phase8");
+    say(
+        "lib/agent/src/gate binds an approval to one call and its exact arguments, and a waiting run survives \
+         a restart. To be asked yourself: cargo run -p phase7 -- \"top 50 products\". Next: cargo run -p phase8",
+    );
     Ok(())
 }
 

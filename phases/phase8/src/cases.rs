@@ -21,7 +21,8 @@ pub fn all(shop: &Shop) -> anyhow::Result<[Case; 3]> {
     let revenue = |period| json!({ "metrics": ["revenue"], "period": period });
     let revenue_where = |filters| json!({ "metrics": ["revenue"], "period": "2010", "filters": filters });
     let case = |question, queries: Vec<_>, wrong, fault, drafts| {
-        let tables = numbered(queries.into_iter().map(|query| shop.table(query)).collect::<Result<Vec<_>, _>>()?);
+        let tables =
+            numbered(queries.into_iter().map(|query| shop.table(query)).collect::<Result<Vec<_>, _>>()?);
         anyhow::Ok(Case { question, planted: fill(wrong, &tables).text, tables, fault, drafts })
     };
     Ok([
@@ -52,7 +53,8 @@ pub fn all(shop: &Shop) -> anyhow::Result<[Case; 3]> {
             ],
             "In 2010 the United Kingdom took {q1.1.revenue}, against {q2.1.revenue} for the rest of the world.",
             "The \"rest of the world\" is the total, which includes the UK.",
-            ["In 2010 the United Kingdom took {q1.1.revenue}, against {q3.1.revenue} for the rest of the world."; 2],
+            ["In 2010 the United Kingdom took {q1.1.revenue}, against {q3.1.revenue} for the rest of the world.";
+                2],
         )?,
     ])
 }

@@ -18,7 +18,8 @@ use till_shop::{Shop, numbered, rows};
 
 use cases::Case;
 
-const WRITER: &str = "You answer a question about a shop's orders from result tables, in one or two sentences.";
+const WRITER: &str =
+    "You answer a question about a shop's orders from result tables, in one or two sentences.";
 const JUDGE: &str = "\
 Approve the answer if it follows from the tables and replies to the question. Reject it if it claims anything \
 else, such as a cause, and say why in one sentence.";
@@ -59,8 +60,10 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
         show("Writer", &draft);
         lesson.mistake(draft == case.planted, case.fault);
     }
-    say("The first guardrail that anyone writes asks whether each number stands somewhere in the tables. Here \
-         it is on the script's three drafts:");
+    say(
+        "The first guardrail that anyone writes asks whether each number stands somewhere in the tables. Here \
+         it is on the script's three drafts:",
+    );
     let fooled = cases.iter().filter(|case| numbers_are_in_tables(&case.planted, &case.tables)).count();
     show("Passed", format!("{fooled} of {}. A figure is only right under the right label.", cases.len()));
 
@@ -98,12 +101,18 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
         // The Analyst's own sentence is a draft like any other.
         let draft = answer(&work.outcome);
         show("Draft", &draft);
-        desk.vet(&draft, &tables, question).await.err().into_iter().for_each(|reason| show("Blocked", reason));
+        desk.vet(&draft, &tables, question)
+            .await
+            .err()
+            .into_iter()
+            .for_each(|reason| show("Blocked", reason));
     }
 
     heading("In the library");
-    say("lib/analyst/src/guardrails has the checks and receipts/ the pointers. When only the prose keeps failing, \
-         the pipeline shows a sentence written by code instead. Next: cargo run -p phase9");
+    say(
+        "lib/analyst/src/guardrails has the checks and receipts/ the pointers. When only the prose keeps failing, \
+         the pipeline shows a sentence written by code instead. Next: cargo run -p phase9",
+    );
     Ok(())
 }
 
@@ -112,7 +121,8 @@ impl Desk<'_> {
     async fn publish(&self, writer: &Agent, tables: &[ResultTable], question: &str) -> Option<Receipted> {
         let mut feedback = String::new();
         for _ in 0..MOST_DRAFTS {
-            let draft = writer.run(self.span, format!("{feedback}{}", prompt(tables, question))).await.outcome;
+            let draft =
+                writer.run(self.span, format!("{feedback}{}", prompt(tables, question))).await.outcome;
             show("Draft", answer(&draft));
             match self.vet(&draft.ok()?, tables, question).await {
                 Ok(text) => return Some(text),
@@ -139,7 +149,10 @@ impl Desk<'_> {
         }
         show("Answer", &checked.text);
         for receipt in &checked.receipts {
-            show("Receipt", format!("{} is {}, row {}, {}", receipt.text, receipt.table, receipt.row + 1, receipt.column));
+            show(
+                "Receipt",
+                format!("{} is {}, row {}, {}", receipt.text, receipt.table, receipt.row + 1, receipt.column),
+            );
         }
         Ok(checked)
     }

@@ -40,21 +40,26 @@ fn main() -> ExitCode {
 async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     let shop = Shop::open()?;
     let golden = GoldenSet::for_data(&Home::in_memory(), &shop.data)?;
-    let find = |id: &&str| golden.cases.iter().find(|case| case.id == *id).context("a golden case is missing");
+    let find =
+        |id: &&str| golden.cases.iter().find(|case| case.id == *id).context("a golden case is missing");
     let cases = CASES.iter().map(find).collect::<anyhow::Result<Vec<_>>>()?;
 
     heading("Goal");
     say("Tell whether a change made the agent worse, and find out why.");
 
     heading("Ground truth");
-    say("DuckDB computed these rows from SQL. Rows from our own engine would only prove that it agrees with itself.");
+    say(
+        "DuckDB computed these rows from SQL. Rows from our own engine would only prove that it agrees with itself.",
+    );
     for case in &cases {
         let rows: Vec<_> = expected(case).iter().map(|row| serde_json::json!(row).to_string()).collect();
         show("Case", format!("{}\n{}", case.question(), rows.join(" ")));
     }
 
     heading("The failure");
-    say("Someone has added \"we care most about exports\" to the prompt. The eval looks for a word in each reply.");
+    say(
+        "Someone has added \"we care most about exports\" to the prompt. The eval looks for a word in each reply.",
+    );
     let changed = shop.analyst(lesson.model(script::export_minded(&shop))).system(script::CHANGED_PROMPT);
     let trials = try_all(lesson, &changed, &cases).await?;
     show("Analyst", answer(&trials[0].work.outcome));
@@ -82,7 +87,8 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
 
     heading("Check");
     lesson.check("the baseline has every case right", before.iter().all(|&grade| grade == Grade::Right));
-    lesson.check("what fooled the substring is caught as a regression", !is_fooled || regressions.contains(&0));
+    lesson
+        .check("what fooled the substring is caught as a regression", !is_fooled || regressions.contains(&0));
     trace(&trials[0].run);
 
     if let Some(question) = lesson.own_question() {
@@ -93,8 +99,10 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     }
 
     heading("In the library");
-    say("lib/analyst/src/evals adds confidence intervals, repeats and baselines: cargo run -- eval. That was the \
-         last phase. phases/capstone.md shows how the ten fit together, and `cargo run` starts the app.");
+    say(
+        "lib/analyst/src/evals adds confidence intervals, repeats and baselines: cargo run -- eval. That was the \
+         last phase. phases/capstone.md shows how the ten fit together, and `cargo run` starts the app.",
+    );
     Ok(())
 }
 
@@ -136,7 +144,10 @@ fn grade(trial: &Trial<'_>) -> Grade {
 fn report(label: &str, trials: &[Trial<'_>]) -> Vec<Grade> {
     for trial in trials {
         let (used, grade) = (trial.run.totals().total, format!("{:?}", grade(trial)));
-        show(label, format!("{grade:<7} {:<22} {:>6} ms  {}", trial.case.id, used.elapsed_ms, dollars(used.cost_usd)));
+        show(
+            label,
+            format!("{grade:<7} {:<22} {:>6} ms  {}", trial.case.id, used.elapsed_ms, dollars(used.cost_usd)),
+        );
     }
     trials.iter().map(grade).collect()
 }

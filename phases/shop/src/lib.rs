@@ -50,7 +50,9 @@ impl Shop {
         let store = Store::open(home().join("data"));
         // The lessons ask about this one data set's years and countries, whichever set is selected.
         let real = store.list()?.into_iter().filter(|entry| !entry.is_sample).find_map(|entry| {
-            let report = entry.report.filter(|report| report.recognised.is_some() && report.kept == ONLINE_RETAIL_II_LINES)?;
+            let report = entry
+                .report
+                .filter(|report| report.recognised.is_some() && report.kept == ONLINE_RETAIL_II_LINES)?;
             Some((entry.name, report))
         });
         Ok(match real {

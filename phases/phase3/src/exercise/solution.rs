@@ -5,7 +5,8 @@
 pub fn waves(needs: &[&[usize]]) -> Option<Vec<Vec<usize>>> {
     let (mut waves, mut done) = (Vec::new(), Vec::new());
     while done.len() < needs.len() {
-        let is_ready = |step: &usize| !done.contains(step) && needs[*step].iter().all(|need| done.contains(need));
+        let is_ready =
+            |step: &usize| !done.contains(step) && needs[*step].iter().all(|need| done.contains(need));
         let wave: Vec<usize> = (0..needs.len()).filter(is_ready).collect();
         if wave.is_empty() {
             return None;

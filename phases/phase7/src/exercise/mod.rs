@@ -18,5 +18,9 @@ pub fn check(checker: &Checker) {
     checker.equal("the approved call runs", may_run(&mut approved, &export(50)), true);
     checker.equal("but only once", may_run(&mut approved, &export(50)), false);
     let mut twice = vec![export(50), export(50)];
-    checker.equal("two approvals allow two calls", [0; 3].map(|_| may_run(&mut twice, &export(50))), [true, true, false]);
+    checker.equal(
+        "two approvals allow two calls",
+        [0; 3].map(|_| may_run(&mut twice, &export(50))),
+        [true, true, false],
+    );
 }

@@ -10,5 +10,8 @@ pub fn supports(cell: f64, typed: &str) -> bool {
     };
     let decimals = digits.split_once('.').map_or(0, |(_, decimals)| decimals.len());
     let last_digit = scale / 10_f64.powi(decimals as i32);
-    digits.replace(',', "").parse::<f64>().is_ok_and(|figure| (figure * scale - cell).abs() <= last_digit / 2.0)
+    digits
+        .replace(',', "")
+        .parse::<f64>()
+        .is_ok_and(|figure| (figure * scale - cell).abs() <= last_digit / 2.0)
 }
