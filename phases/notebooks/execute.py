@@ -33,30 +33,21 @@ def as_rust(paths: list[Path]) -> str:
     return "\n".join([*lines, "Ok(())", "}"])
 
 
-def execute(path: Path) -> None:
-    notebook = read(path)
-    client = NotebookClient(
-        notebook,
-        timeout=3600,
-        startup_timeout=600,
-        record_timing=False,
-        resources={"metadata": {"path": HERE}},
-    )
+def execute(path: Path, client: NotebookClient) -> None:
+    notebook = client.nb = read(path)
     cells = [(index, cell) for index, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
     seconds = []
-    with client.setup_kernel():
-        # People run cells again, so the last one runs twice.
-        for count, (index, cell) in enumerate([*cells, cells[-1]], start=1):
-            started = time.monotonic()
-            client.execute_cell(cell, index, execution_count=count)
-            seconds.append(f"{time.monotonic() - started:.0f}")
-            # The kernel reports a failed `?` as text on stderr, and the cell as a success.
-            if not cell.source.endswith(";") and not any(
-                "text/html" in out.get("data", {}) for out in cell.outputs
-            ):
-                raise SystemExit(f"{path.name}: cell {index} displayed nothing: {cell.outputs}")
-            # Cargo's progress would put this machine's paths in the notebook.
-            cell.outputs = [output for output in cell.outputs if output.output_type != "stream"]
+    # People run cells again, so the last one runs twice.
+    for count, (index, cell) in enumerate([*cells, cells[-1]], start=1):
+        started = time.monotonic()
+        client.execute_cell(cell, index, execution_count=count)
+        seconds.append(f"{time.monotonic() - started:.0f}")
+        # The kernel reports a failed `?` as text on stderr, and the cell as a success.
+        has_display = any("text/html" in output.get("data", {}) for output in cell.outputs)
+        if not has_display and not cell.source.endswith(";"):
+            raise SystemExit(f"{path.name}: cell {index} displayed nothing: {cell.outputs}")
+        # Cargo's progress would put local paths in the notebook.
+        cell.outputs = [output for output in cell.outputs if output.output_type != "stream"]
     nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
     print(f"{path.name}: seconds for each cell: {', '.join(seconds)}")
 
@@ -71,8 +62,13 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as empty_home:
         os.environ["TILL_HOME"] = empty_home
-        for path in args.notebooks:
-            execute(path)
+        client = NotebookClient(
+            read(args.notebooks[0]), timeout=3600, record_timing=False, resources={"metadata": {"path": HERE}}
+        )
+        # A new kernel analyses every dependency again, so the notebooks share one. Each opens its own `till`.
+        with client.setup_kernel():
+            for path in args.notebooks:
+                execute(path, client)
 
 
 if __name__ == "__main__":
