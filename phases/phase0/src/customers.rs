@@ -43,9 +43,9 @@ fn scores(customers: &[CustomerRfm], measure: impl Fn(&CustomerRfm) -> f64) -> V
 
 fn segment_of(scores: [u32; 3]) -> Segment {
     match scores {
-        [4.., 4.., 4..] => Segment::Vip,
-        [..=2, 3.., _] => Segment::AtRisk,
-        [..=2, ..=2, ..=2] => Segment::Churned,
+        [4..=5, 4..=5, 4..=5] => Segment::Vip,
+        [1..=2, 3..=5, _] => Segment::AtRisk,
+        [1..=2, 1..=2, 1..=2] => Segment::Churned,
         _ => Segment::Regular,
     }
 }
