@@ -63,7 +63,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as empty_home:
         os.environ["TILL_HOME"] = empty_home
         client = NotebookClient(
-            read(args.notebooks[0]), timeout=3600, record_timing=False, resources={"metadata": {"path": HERE}}
+            read(args.notebooks[0]),
+            timeout=3600,
+            startup_timeout=600,
+            record_timing=False,
+            resources={"metadata": {"path": HERE}},
         )
         # A new kernel analyses every dependency again, so the notebooks share one. Each opens its own `till`.
         with client.setup_kernel():

@@ -30,6 +30,7 @@ const ASK: &str = "ask";
 /// Serves one MCP client, of the current protocol or an older one.
 pub struct Server(Source);
 
+#[allow(clippy::large_enum_variant, reason = "a process has one server")]
 enum Source {
     /// Whichever data set is selected when a call comes, because a client keeps its server for days.
     Selected {

@@ -1,4 +1,5 @@
 //! `till mcp`, and the DataAgent as an MCP client, end to end.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "clippy does not see the helpers of tests as tests")]
 
 mod attach;
 mod server;
