@@ -1,9 +1,10 @@
 //! `POST /research` and the Research page.
 
 use std::fs;
+use std::time::Duration;
 
 use serde_json::json;
-use till_mock::{Mock, Raw};
+use till_mock::{Mock, Raw, Turn};
 
 use crate::server::{Server, assert_refused, reply, send};
 use crate::support::Home;
@@ -15,6 +16,13 @@ fn with_sources() -> Home {
     fs::create_dir(home.path().join("papers")).expect("a folder");
     fs::write(home.path().join("papers/bulbs.txt"), PASSAGE).expect("a file");
     home
+}
+
+fn with_model(home: &Home, mock: &Mock) -> Server {
+    let mut command = home.command();
+    command.args(["serve", "--port", "0", "--sources", "papers", "--model", "openai:gpt-6-luna"]);
+    command.envs(mock.environment());
+    Server::spawn(command)
 }
 
 #[tokio::test]
@@ -63,17 +71,7 @@ async fn a_request_cannot_name_a_folder_or_an_address() {
 async fn a_failed_model_is_a_bad_gateway() {
     let (home, mock) =
         (with_sources(), Mock::start(|_| Raw::status(400, json!({ "error": { "message": "no credit" } }))));
-    let mut command = home.command();
-    command.envs(mock.environment()).args([
-        "serve",
-        "--port",
-        "0",
-        "--sources",
-        "papers",
-        "--model",
-        "openai:gpt-6-luna",
-    ]);
-    let server = Server::spawn(command);
+    let server = with_model(&home, &mock);
     assert_refused(server.post("/research").json(&json!({ "topic": "Tulips" })), 502, "no credit").await;
 }
 
@@ -82,20 +80,9 @@ async fn a_failed_model_is_a_bad_gateway() {
 fn research_in_a_browser() {
     // A model that searches and then never answers, so that there is a live run to watch and stop.
     let mock = Mock::start(|seen| match seen.turn() {
-        0 => till_mock::Turn::call("web_search", json!({ "query": "tulips" }))
-            .after(std::time::Duration::from_secs(2)),
-        _ => till_mock::Turn::text("Done").after(std::time::Duration::from_secs(600)),
+        0 => Turn::call("web_search", json!({ "query": "tulips" })).after(Duration::from_secs(2)),
+        _ => Turn::text("Done").after(Duration::from_secs(600)),
     });
     let home = with_sources();
-    let mut command = home.command();
-    command.envs(mock.environment()).args([
-        "serve",
-        "--port",
-        "0",
-        "--sources",
-        "papers",
-        "--model",
-        "openai:gpt-6-luna",
-    ]);
-    Server::spawn(command).browse("research.test.js");
+    with_model(&home, &mock).browse("research.test.js");
 }

@@ -85,7 +85,7 @@ impl Jobs {
                 let _slot = slot;
                 jobs.finish(running).await
             };
-            Ok((id, tokio::spawn(work)))
+            Ok((id, state.workers().spawn(work)))
         })
         .await
     }
@@ -110,7 +110,7 @@ impl Jobs {
             let research = order.research(&state, &preferences)?;
             let (id, stop) = (crate::research::comparison_id(), state.stopping().child_token());
             let mut assignments = assignments.into_iter();
-            let session = id.clone();
+            let (session, workers) = (id.clone(), state.workers().clone());
             let open = {
                 let (jobs, session, stop) = (jobs.clone(), id.clone(), stop.clone());
                 move |assignment| jobs.open(&state, &research, assignment, &stop, Some(&session))
@@ -118,7 +118,7 @@ impl Jobs {
             // The first opens here, so that a fault in the setup reaches the reader.
             let mut next = assignments.next().map(&open).transpose()?;
             jobs.lock().insert(id.clone(), stop.clone());
-            tokio::spawn(async move {
+            workers.spawn(async move {
                 let _slot = slot;
                 while let Some(running) = next {
                     jobs.finish(running).await;
