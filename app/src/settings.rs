@@ -54,6 +54,7 @@ impl AgentFlags {
     pub fn settings(&self, context: &Context) -> anyhow::Result<Settings> {
         let mut settings = Settings::default();
         settings.models = self.models.load(context)?;
+        settings.simple_queries = self.models.simple_queries;
         settings.limits = self.limits.over(settings.limits);
         settings.stages.planner = !self.stages.no_planner;
         settings.stages.retriever = !self.stages.no_retriever;
@@ -87,6 +88,9 @@ pub struct ModelFlags {
     /// The Judge's own model
     #[arg(long, env = "TILL_JUDGE_MODEL", value_name = "SPEC")]
     judge_model: Option<ModelSpec>,
+    /// For small models: offer only the query fields for totals, rankings and splits
+    #[arg(long)]
+    simple_queries: bool,
 }
 
 impl ModelFlags {

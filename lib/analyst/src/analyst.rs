@@ -12,7 +12,9 @@ use till_retail::Dataset;
 use tokio::task::JoinHandle;
 
 use crate::recording::Setup;
-use crate::{AnalystError, Answer, Ask, Asked, Controls, Home, Models, Outcome, Settings, pipeline, tools};
+use crate::{
+    AnalystError, Answer, Ask, Asked, Controls, Home, Models, Outcome, Role, Settings, pipeline, tools,
+};
 
 /// Answers questions about one data set. It is cheap to build and to clone, and takes any number of
 /// questions at once. Its methods need a Tokio runtime.
@@ -96,12 +98,13 @@ impl Analyst {
         if setup.fingerprint != self.dataset.info().fingerprint {
             return Err(AnalystError::OtherData(setup.asked.dataset.name));
         }
-        let own_models = || self.settings.models.iter().flat_map(|models| &models.0);
-        let analyst =
-            self.as_recorded(&setup, |name| match own_models().find(|model| model.name() == name) {
-                Some(model) => Ok(Arc::clone(model)),
+        let analyst = self.as_recorded(&setup, |role, name| {
+            let own = self.settings.models.as_ref().map(|models| models.get(role));
+            match own.filter(|model| model.name() == name) {
+                Some(model) => Ok(model),
                 None => Ok(providers.model(&name.parse()?)?),
-            })?;
+            }
+        })?;
         let run = analyst.builder(&store.summary(id)?.kind, &setup, controls).store(store).resume(id)?;
         Ok(analyst.spawn(run, setup))
     }
@@ -111,7 +114,7 @@ impl Analyst {
     pub async fn replay(&self, id: &RunId) -> Result<Replay, AnalystError> {
         let store = self.store()?;
         let mut setup = Setup::of_run(store, id)?;
-        let mut analyst = self.as_recorded(&setup, |name| Ok(Arc::new(ReplayModel::new(name))))?;
+        let mut analyst = self.as_recorded(&setup, |_, name| Ok(Arc::new(ReplayModel::new(name))))?;
         analyst.settings.attached_tools.clear();
         analyst.settings.data_tools = None;
         analyst.add_stand_ins(&setup);
@@ -138,13 +141,19 @@ impl Analyst {
     fn as_recorded(
         &self,
         setup: &Setup,
-        model: impl Fn(&str) -> Result<Arc<dyn Model>, AnalystError>,
+        model: impl Fn(Role, &str) -> Result<Arc<dyn Model>, AnalystError>,
     ) -> Result<Self, AnalystError> {
         let mut analyst = self.clone();
         analyst.settings.limits = setup.limits;
         analyst.settings.stages = setup.stages;
+        analyst.settings.simple_queries = setup.simple_queries;
         analyst.settings.models = match &setup.models {
-            Some([a, b, c, d]) => Some(Models([model(a)?, model(b)?, model(c)?, model(d)?])),
+            Some([planner, data_agent, critic, judge]) => Some(Models([
+                model(Role::Planner, planner)?,
+                model(Role::DataAgent, data_agent)?,
+                model(Role::Critic, critic)?,
+                model(Role::Judge, judge)?,
+            ])),
             None => None,
         };
         analyst.add_stand_ins(setup);

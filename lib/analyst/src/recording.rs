@@ -23,6 +23,8 @@ pub(crate) struct Setup {
     pub models: Option<[String; 4]>,
     pub limits: Limits,
     pub stages: Stages,
+    #[serde(default)]
+    pub simple_queries: bool,
     pub attached_tools: Vec<ToolSpec>,
 }
 
@@ -47,6 +49,7 @@ impl Setup {
             models: models.map(|models| models.names()),
             limits: settings.limits,
             stages: settings.stages,
+            simple_queries: settings.simple_queries,
             attached_tools: settings.attached_tools.iter().map(Tool::spec).cloned().collect(),
         }
     }

@@ -19,6 +19,9 @@ pub struct Settings {
     pub limits: Limits,
     /// Which stages run.
     pub stages: Stages,
+    /// For small models: the DataAgent writes one query for each step, from only the fields for totals,
+    /// rankings and splits. It then has no shares or changes, and no other tools.
+    pub simple_queries: bool,
     /// Further tools for the DataAgent, such as those of the user's MCP servers. What they return is never
     /// evidence for a figure. One whose name is already taken is left out.
     pub attached_tools: Vec<Tool>,

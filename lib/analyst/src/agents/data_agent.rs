@@ -1,18 +1,27 @@
 //! The DataAgent turns one step into queries, and later drafts the answer from the tables of all steps.
 
-use till_agent::{AgentRun, Span, Stop, Tool};
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use till_agent::{Span, Stop, Tool, ToolCall, ToolRecord, Toolbox};
+use till_retail::Query;
 
 use super::{Prompt, Team, definitions_text, tables_text};
+use crate::Role;
 use crate::glossary::Definition;
 use crate::receipts::{POINTER_GUIDE, ResultTable};
-use crate::{Role, tools};
+use crate::tools::{self, Batch};
 
 const QUERYING: &str = include_str!("../../prompts/data_agent.txt");
+const EXAMPLES: &str = include_str!("../../prompts/query_examples.txt");
 const WRITING: &str = include_str!("../../prompts/writer.txt");
 /// Enough to look up a value or two and mend an invalid query.
 const MAX_TURNS: u32 = 6;
+const SIMPLE_FIELDS: [&str; 6] = ["metrics", "by", "period", "top", "bottom", "filters"];
 
-/// An earlier try, and why it was sent back.
+/// An earlier draft, and why it was sent back.
 #[derive(Debug, Clone)]
 pub(crate) struct Feedback {
     pub attempt: String,
@@ -26,7 +35,8 @@ pub(crate) struct Assignment<'a> {
     pub definitions: &'a [Definition],
     /// The results of the steps that this one waited for.
     pub earlier: &'a Findings,
-    pub feedback: Option<&'a Feedback>,
+    /// Why earlier tries were sent back. The tries themselves are left out, because small models copy them.
+    pub objections: &'a [String],
 }
 
 /// What steps found.
@@ -44,29 +54,68 @@ impl Findings {
     }
 }
 
-/// Runs one step. It ends with the first queries that succeed, which saves a round trip to the model.
-///
-/// A revision starts a new conversation, which keeps the prompt short and the cached prefix whole.
+impl Assignment<'_> {
+    /// A revision starts a new conversation from this, which keeps it short and the cached prefix whole.
+    fn prompt(&self, team: &Team<'_>) -> String {
+        team.background()
+            .section("Definitions", &definitions_text(self.definitions))
+            .section("Results of earlier steps", &self.earlier.text())
+            .line("Question", team.question)
+            .line("Your part of it", self.task.unwrap_or_default())
+            .section("An earlier try was sent back. Follow this", &self.objections.join("\n"))
+            .build()
+    }
+}
+
+/// Runs one step and gives its calls. It ends with the first queries that succeed, which saves a round trip.
 pub(crate) async fn query(
     team: &Team<'_>,
     span: &Span,
     tools: &[Tool],
     assignment: Assignment<'_>,
-) -> AgentRun<String> {
-    let mut prompt = team
-        .background()
-        .section("Definitions", &definitions_text(assignment.definitions))
-        .section("Results of earlier steps", &assignment.earlier.text())
-        .line("Question", team.question)
-        .line("Your part of it", assignment.task.unwrap_or_default());
-    if let Some(Feedback { attempt, reason }) = assignment.feedback {
-        prompt = prompt
-            .line("Your last try", attempt)
-            .text(format!("It was sent back. {reason}\nCall query again."));
-    }
-    let agent = team.agent(Role::DataAgent, format!("{}\n\n{}", team.data, QUERYING.trim_end()));
+) -> Result<Vec<ToolRecord>, Stop> {
+    let system = Prompt::default()
+        .text(&team.data)
+        .text(QUERYING.trim_end())
+        .section("Call the query tool. Examples of an item of its `queries`", EXAMPLES.trim_end());
+    let agent = team.agent(Role::DataAgent, system.build());
     let agent = agent.tools(tools.iter().cloned()).max_turns(MAX_TURNS).finish_after(tools::QUERY);
-    agent.run(span, prompt.build()).await
+    let run = agent.run(span, assignment.prompt(team)).await;
+    run.outcome.map(|_| run.calls)
+}
+
+/// [`query`] for a small model, which fills in whatever a schema shows it. It writes one
+/// [`SimpleQuery`] as JSON, and code makes the call.
+pub(crate) async fn simple_query(
+    team: &Team<'_>,
+    span: &Span,
+    tools: &[Tool],
+    assignment: Assignment<'_>,
+) -> Result<Vec<ToolRecord>, Stop> {
+    let system = Prompt::default().text(&team.data).text(QUERYING.trim_end());
+    let agent = team.taught_agent(Role::DataAgent, system, EXAMPLES);
+    let SimpleQuery(query) = agent.run_typed(span, assignment.prompt(team)).await.outcome?;
+    let call = ToolCall::new("", tools::QUERY, json!(Batch { queries: vec![query] }));
+    let record = span.agent(Role::DataAgent.name()).call_tool(&Toolbox::new(tools.to_vec()), call).await;
+    span.check().map(|()| vec![record])
+}
+
+/// A query whose schema shows only the fields for totals, rankings and splits.
+#[derive(Deserialize)]
+struct SimpleQuery(Query);
+
+impl JsonSchema for SimpleQuery {
+    fn schema_name() -> Cow<'static, str> {
+        "SimpleQuery".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let mut schema = Query::json_schema(generator);
+        if let Some(Value::Object(fields)) = schema.get_mut("properties") {
+            fields.retain(|name, _| SIMPLE_FIELDS.contains(&name.as_str()));
+        }
+        schema
+    }
 }
 
 /// Drafts the answer. The draft is unchecked, and must not be shown.

@@ -9,7 +9,7 @@ pub(crate) mod judge;
 pub(crate) mod planner;
 pub(crate) mod retriever;
 
-use till_agent::Agent;
+use till_agent::{Agent, Message};
 
 use crate::glossary::Definition;
 use crate::receipts::ResultTable;
@@ -25,6 +25,8 @@ const REASON_CHARS: usize = 400;
 pub(crate) struct Team<'a> {
     pub models: &'a Models,
     pub limits: &'a Limits,
+    /// Whether the settings ask for simple queries, as they do for a small model.
+    pub is_small: bool,
     pub question: &'a str,
     /// The data's dates, metrics and dimensions.
     pub data: String,
@@ -37,6 +39,18 @@ pub(crate) struct Team<'a> {
 impl Team<'_> {
     fn agent(&self, role: Role, system: impl Into<String>) -> Agent {
         Agent::new(role.name(), self.models.get(role)).system(system).max_tokens(self.limits.reply_tokens)
+    }
+
+    /// An agent that learns from `examples`, which are lines in pairs: a prompt, and the JSON to reply with.
+    ///
+    /// A small model gets them as earlier turns, which it follows far better than a list in its instructions.
+    fn taught_agent(&self, role: Role, system: Prompt, examples: &str) -> Agent {
+        if !self.is_small {
+            return self.agent(role, system.section("Examples", examples.trim_end()).build());
+        }
+        let turn =
+            |line: &str| if line.starts_with('{') { Message::assistant(line) } else { Message::user(line) };
+        self.agent(role, system.build()).history(examples.lines().map(turn).collect())
     }
 
     /// A prompt that opens with what the user said before this question.

@@ -8,6 +8,7 @@ use super::{Prompt, Team, clip};
 use crate::Role;
 
 const SYSTEM: &str = include_str!("../../prompts/planner.txt");
+const EXAMPLES: &str = include_str!("../../prompts/plan_examples.txt");
 /// Each step is an agent of its own, so this bounds the fan-out before any of it is paid for.
 const MAX_STEPS: usize = 8;
 
@@ -116,7 +117,9 @@ pub(crate) async fn plan(
         .text(summary.unwrap_or_default())
         .text(team.background().build())
         .line("Question", team.question);
-    let run =
-        team.agent(Role::Planner, system.build()).run_checked(span, prompt.build(), Plan::validate).await;
+    let run = team
+        .taught_agent(Role::Planner, system, EXAMPLES)
+        .run_checked(span, prompt.build(), Plan::validate)
+        .await;
     Ok(run.outcome?.covering(team.question))
 }

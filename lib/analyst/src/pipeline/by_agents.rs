@@ -29,8 +29,10 @@ pub(super) async fn answer(inquiry: &Inquiry, models: &Models) -> Answer {
     let team = Team {
         models,
         limits: &inquiry.settings().limits,
+        is_small: inquiry.settings().simple_queries,
         question: inquiry.question(),
-        data: inquiry.dataset().describe(),
+        // Recorded, so that a replay on newer data gets as far as the queries and shows which figure changed.
+        data: inquiry.span.record("data", || inquiry.dataset().describe()),
         conversation: inquiry.memory.conversation(),
         memories: inquiry.memory.facts.join("\n"),
     };

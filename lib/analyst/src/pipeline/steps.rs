@@ -2,22 +2,21 @@
 
 use futures::future::join_all;
 use serde::Deserialize;
-use serde_json::json;
 use till_agent::{Span, StageStatus, Tool, ToolRecord, ToolStatus};
 use till_retail::{Query, Table};
 
 use super::{Halt, Inquiry, tables_of};
 use crate::agents::critic::Objection;
-use crate::agents::data_agent::{self, Assignment, Feedback, Findings};
+use crate::agents::data_agent::{self, Assignment, Findings};
 use crate::agents::planner::Plan;
 use crate::agents::{Team, clip};
 use crate::glossary::Definition;
 use crate::receipts::ResultTable;
 use crate::rules::Grounding;
 use crate::tools::{self, Batch, number_tables};
-use crate::{Role, Stage};
+use crate::{Analyst, Role, Stage};
 
-/// How much of an attached tool's output the other agents read.
+/// How much of a tool's output the other agents read.
 const OUTSIDE_CHARS: usize = 4_000;
 
 /// Why the steps have no results to review yet.
@@ -44,7 +43,8 @@ struct Done {
 #[derive(Default)]
 struct State {
     done: Option<Done>,
-    feedback: Option<Feedback>,
+    /// Why it was sent back. All the reasons stay, or mending one could bring back another.
+    objections: Vec<String>,
 }
 
 pub(super) struct Steps<'a> {
@@ -65,17 +65,7 @@ impl<'a> Steps<'a> {
         plan: &'a Plan,
         definitions: &'a [Definition],
     ) -> Self {
-        let settings = inquiry.settings();
-        let mut tools = inquiry.analyst.tools();
-        for tool in &mut tools {
-            if let Some(remote) =
-                settings.data_tools.iter().flatten().find(|remote| remote.spec().name == tool.spec().name)
-            {
-                *tool = remote.clone();
-            }
-        }
-        tools.retain(|tool| settings.stages.retriever || tool.spec().name != tools::GLOSSARY);
-        tools.extend(tools::attached(settings));
+        let tools = data_agent_tools(&inquiry.analyst);
         let states = plan.steps.iter().map(|_| State::default()).collect();
         Self { inquiry, team, plan, definitions, tools, states, revisions: 0 }
     }
@@ -114,11 +104,11 @@ impl<'a> Steps<'a> {
         for step in 0..self.states.len() {
             let is_at_fault = at_fault.is_none_or(|at_fault| at_fault == step);
             if is_at_fault || self.waits_for(step).any(|earlier| self.states[earlier].done.is_none()) {
-                let queries =
-                    self.states[step].done.take().map(|done| json!(Batch { queries: done.queries }));
-                let attempt = queries.map(|queries| queries.to_string()).unwrap_or_default();
-                self.states[step].feedback =
-                    is_at_fault.then(|| Feedback { attempt, reason: reason.clone() });
+                let state = &mut self.states[step];
+                state.done = None;
+                if is_at_fault && !state.objections.contains(&reason) {
+                    state.objections.push(reason.clone());
+                }
             }
         }
         if self.revisions >= self.team.limits.revisions {
@@ -191,18 +181,24 @@ impl<'a> Steps<'a> {
         let needs_task = self.states.len() > 1 || !self.team.conversation.is_empty();
         let task = Some(self.plan.steps[step].task.as_str())
             .filter(|task| needs_task && *task != self.team.question);
-        let feedback = self.states[step].feedback.as_ref();
-        let assignment = Assignment { task, definitions: self.definitions, earlier: &earlier, feedback };
-        let run = data_agent::query(self.team, &span, &self.tools, assignment).await;
-        run.outcome.map_err(|stop| Setback::Halt(Halt::stopped(Role::DataAgent, &stop)))?;
+        let objections = &self.states[step].objections;
+        let assignment = Assignment { task, definitions: self.definitions, earlier: &earlier, objections };
+        let calls = match self.team.is_small {
+            true => data_agent::simple_query(self.team, &span, &self.tools, assignment).await,
+            false => data_agent::query(self.team, &span, &self.tools, assignment).await,
+        };
+        let calls = calls.map_err(|stop| Setback::Halt(Halt::stopped(Role::DataAgent, &stop)))?;
 
-        let mut done = Done::from_calls(&run.calls);
+        let mut done = Done::from_calls(&calls);
         if done.tables.is_empty() {
-            if let Some(denied) = run.calls.iter().rfind(|record| record.status == ToolStatus::Denied) {
+            if let Some(denied) = calls.iter().rfind(|record| record.status == ToolStatus::Denied) {
                 return Err(Setback::Halt(Halt::of_call(denied, self.inquiry.settings())));
             }
             if done.outside.is_empty() {
-                let reason = "No query was run, and figures can only come from the query tool.".to_owned();
+                let reason = match calls.iter().rfind(|record| !record.is_ok()) {
+                    Some(failed) => clip(&failed.output.content, OUTSIDE_CHARS),
+                    None => "No query was run, and figures can only come from the query tool.".to_owned(),
+                };
                 return Err(Setback::Objection(Objection { reason, step: Some(step) }));
             }
         }
@@ -281,6 +277,19 @@ impl Done {
         }
         done
     }
+}
+
+fn data_agent_tools(analyst: &Analyst) -> Vec<Tool> {
+    let settings = analyst.settings();
+    let mut offered = analyst.tools();
+    for remote in settings.data_tools.iter().flatten() {
+        if let Some(own) = offered.iter_mut().find(|own| own.spec().name == remote.spec().name) {
+            *own = remote.clone();
+        }
+    }
+    offered.retain(|tool| settings.stages.retriever || tool.spec().name != tools::GLOSSARY);
+    offered.extend(tools::attached(settings));
+    offered
 }
 
 fn findings_of<'a>(steps: impl Iterator<Item = &'a Done>) -> Findings {
