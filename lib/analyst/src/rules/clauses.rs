@@ -32,7 +32,15 @@ pub(super) fn split(items: &[Item]) -> Parts {
         let pieces =
             if is_all_background && is_background(sentence) { vec![sentence] } else { pieces(sentence) };
         for piece in pieces {
-            if is_background(piece) {
+            // After the request, only "I ..." is surely about the asker: "it should be ..." is about the answer.
+            let is_late = has_head(&kept) && !piece.iter().take(2).any(|item| item.is("i|im|my|because|cos"));
+            let is_followed = || {
+                items.iter().any(|item| {
+                    item.token.is_opener()
+                        && piece.last().is_some_and(|last| item.span.start >= last.span.end)
+                })
+            };
+            if is_background(piece) && (!is_late || is_followed()) {
                 parts.ignore(piece);
                 parts.background.extend_from_slice(piece);
                 kept.extend(piece.last().filter(|item| item.token == Token::Stop).cloned());
@@ -92,7 +100,7 @@ fn is_meaningful(item: &Item) -> bool {
 fn pieces(sentence: &[Item]) -> Vec<&[Item]> {
     let starts_piece = |at: &usize| {
         let (before, item) = (&sentence[at - 1], &sentence[*at]);
-        let then_subject = sentence.get(at + 1).is_some_and(|next| next.is("i|we|my|it"));
+        let then_subject = sentence.get(at + 1).is_some_and(|next| next.is("i|we|my|it|need|want|would"));
         before.is(",|:|-") || item.is("so|because|cos") || item.is("and|but|as|since") && then_subject
     };
     let cuts: Vec<usize> =
@@ -112,7 +120,7 @@ fn is_background(piece: &[Item]) -> bool {
     let Some(first) = piece.first() else { return false };
     let is_statement = first.is(SUBJECTS)
         || first.token == Token::Unknown && first.text.ends_with("ing")
-        || matches!(&piece[usize::from(first.is("the"))..], [name, verb, ..] if matches!(name.token, Token::Value(_)) && verb.token == Token::Unknown && verb.text.ends_with('s'))
+        || matches!(&piece[usize::from(first.is("the"))..], [name, verb, ..] if matches!(name.token, Token::Value(_) | Token::Unknown) && (first.is("the") || name.token != Token::Unknown) && verb.token == Token::Unknown && verb.text.ends_with('s'))
         || first.is("doing|getting|making|putting|looking at")
         || (first.token.is_foreign() || first.token.is_term() || first.is("the|sales"))
             && piece.iter().skip(1).take(4).any(|item| item.is(STATIVE));
@@ -187,7 +195,11 @@ fn is_echo(request: &[Item]) -> bool {
 /// Whether the items name something to measure or rank, other than a grouping.
 pub(super) fn has_head(items: &[Item]) -> bool {
     let is_governed = |at: usize| {
-        let is_between = |item: &&Item| item.is("the|of") || item.token == Token::Ask(Ask::NumberOf);
+        let is_between = |item: &&Item| {
+            item.is("the|of")
+                || matches!(item.token, Token::Value(_))
+                || item.token == Token::Ask(Ask::NumberOf)
+        };
         let before = items[..at].iter().rfind(|item| !is_between(item));
         before.is_some_and(|item| {
             matches!(item.token, Token::By | Token::Each | Token::Exclude | Token::Include)
@@ -208,7 +220,8 @@ fn starts_request(before: &[Item], joint: &Item, after: &[Item]) -> bool {
     }
     let Some(lead) = after.iter().position(is_meaningful) else { return false };
     let any = |items: &[Item], is_it: fn(&Token) -> bool| items.iter().any(|item| is_it(&item.token));
-    let says_then = joint.is("then") || after[..lead].iter().any(|item| item.is("then"));
+    let goes_on = matches!(after[lead].token, Token::Not | Token::Never | Token::Since | Token::Verb(_));
+    let says_then = !goes_on && (joint.is("then") || after[..lead].iter().any(|item| item.is("then")));
     if joint.is(",") {
         let is_bare = !after[..lead].iter().any(|item| item.is("and|then"));
         return is_bare
@@ -243,7 +256,7 @@ fn starts_request(before: &[Item], joint: &Item, after: &[Item]) -> bool {
     match head.map(|item| &item.token) {
         // "The top products and the top customers", but not "the best and worst month".
         Some(Token::Best(..)) => {
-            has_head(after)
+            (has_head(after) || !is_stop && any(after, is_figure))
                 && any(before, is_figure)
                 && !before
                     .last()

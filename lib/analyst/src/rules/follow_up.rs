@@ -20,15 +20,22 @@ pub(super) enum Relation {
     Fresh,
 }
 
+/// "Never mind, go by revenue" asks nothing new, and so still edits.
+pub(super) fn starts_afresh(items: &[Item]) -> bool {
+    let has = |token: Token| items.iter().any(|item| item.token == token);
+    has(Token::Fresh) && has_head(items) && !has(Token::Continue)
+}
+
 /// `is_same_question` tells a later clause of one question from a new turn.
 pub(super) fn relation(items: &[Item], refers: Refers, is_same_question: bool) -> Relation {
     let any = |is_it: fn(&Token) -> bool| items.iter().any(|item| is_it(&item.token));
     let says = |words| items.iter().any(|item| item.is(words));
-    if any(|token| *token == Token::Fresh) {
+    if starts_afresh(items) {
         return Relation::Fresh;
     }
     let opening = items.iter().find(|item| !item.is("ok|okay|right|so|,|-|great|good|now|fine|well|alright|then|actually|oh|perfect|cool|nice|interesting"));
     let continues = any(|token| *token == Token::Continue)
+        || says("too|as well|also|add")
         || !is_same_question && opening.is_some_and(|item| item.is("and|but|only|just"));
     let is_question =
         any(|token| token.is_opener() && !matches!(token, Token::Ask(Ask::Show | Ask::List | Ask::How)));
@@ -54,8 +61,16 @@ pub(super) fn relation(items: &[Item], refers: Refers, is_same_question: bool) -
         {
             Relation::Either
         }
+        _ if has_scope
+            && is_question
+            && !has_we
+            && !is_same_question
+            && !any(|token| *token == Token::AllTime) =>
+        {
+            Relation::Either
+        }
         _ if has_scope => Relation::Fresh,
-        _ if is_same_question => Relation::Carry,
+        _ if is_same_question => Relation::Either,
         _ if has_we && !says("did|was|were") => Relation::Fresh,
         _ if has_we
             || any(Token::is_rank) && !any(|token| token.dimension().is_some_and(|noun| noun.is_time())) =>
@@ -146,6 +161,17 @@ pub(super) fn edit(
         slots.query.period = None;
     }
     edit_sides(&mut slots, new)?;
+    let asks_which = items
+        .iter()
+        .any(|item| matches!(item.token, Token::More(_) | Token::Versus | Token::Change(_) | Token::Share));
+    if slots == *earlier
+        && !asks_which
+        && !new.has_scope()
+        && new.query.metrics.is_empty()
+        && new.rank.is_none()
+    {
+        return Err(Refusal::unclear("What should change in the last answer?"));
+    }
     let Some(period) = new.query.period else { return Ok(vec![slots]) };
     slots.query.period = Some(period);
     slots
@@ -205,7 +231,9 @@ fn edit_figures(slots: &mut Slots, new: &Slots, adds: bool, includes: bool) {
 }
 
 fn edit_filters(slots: &mut Slots, new: &Slots, adds: bool, clears: bool) {
-    slots.query.filters.retain(|filter| !clears && !new.unfiltered.contains(&filter.dimension));
+    slots.query.filters.retain(|filter| {
+        !clears && !new.unfiltered.iter().any(|freed| is_same_kind(freed, &filter.dimension))
+    });
     for filter in &new.query.filters {
         let part = slots
             .query
@@ -275,12 +303,19 @@ fn edit_filter(filters: &mut Vec<Filter>, new: &Filter, adds: bool, is_key: bool
 
 fn edit_shape(slots: &mut Slots, new: &Slots, items: &[Item]) {
     let has = |token: Token| items.iter().any(|item| item.token == token);
+    let says_total = has(Token::Together) || items.iter().any(|item| item.is("total|sum"));
+    let wants_total = says_total
+        && slots.rank.is_none()
+        && new.unfiltered.is_empty()
+        && !new.has_scope()
+        && new.query.by.is_empty();
+    // "Who are they?" lists what was counted.
+    if new.subject.is_some() && new.query.having.is_empty() {
+        slots.query.summary = None;
+    }
     let names_own_series =
         !new.query.by.is_empty() && !new.query.metrics.is_empty() && new.rank.is_none() && !has(Token::Each);
-    if names_own_series
-        || new.query.summary.is_some()
-        || has(Token::Together) && new.unfiltered.is_empty() && !new.has_scope()
-    {
+    if names_own_series || new.query.summary.is_some() || wants_total {
         (slots.subject, slots.rank, slots.query.summary) = (None, None, None);
         slots.query.by.clear();
     }

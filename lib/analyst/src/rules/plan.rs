@@ -101,7 +101,8 @@ impl<'a> Plan<'a> {
         if let [fault] = faults[..] {
             declined[fault].token = Token::Filler;
         }
-        match grammar::parse(&declined, self.reader.dataset, None) {
+        // What is left of it may name no figure, which only an edit is allowed.
+        match self.parse(&declined, None).or_else(|_| self.parse(&declined, Some(&Slots::default()))) {
             Ok(slots) if !was_edit => {
                 (self.earlier, self.latest) = (vec![Earlier { slots, rows: Rows::None }], 1)
             }
@@ -131,7 +132,7 @@ impl<'a> Plan<'a> {
         let has_term = request.iter().any(|item| item.token.is_term());
         let is_edit = !self.earlier.is_empty()
             && follow_up::relation(request, Refers::Nothing, false) == Relation::Edit;
-        match grammar::parse(&terms, self.reader.dataset, None).ok().filter(Slots::has_scope) {
+        match self.parse(&terms, Some(&Slots::default())).ok().filter(Slots::has_scope) {
             // "Spain is an outlier, take it out".
             Some(_) if !has_term && request.iter().any(|item| item.token == Token::Excluded) => {
                 drop(request.splice(..0, terms))
@@ -153,7 +154,7 @@ impl<'a> Plan<'a> {
         if let Some(refusal) = Refusal::foreign(&items) {
             return Err(refusal);
         }
-        if items.iter().any(|item| item.token == Token::Fresh) {
+        if follow_up::starts_afresh(&items) {
             self.earlier.clear();
         }
         self.point_at_ranking(&mut items);
@@ -163,6 +164,16 @@ impl<'a> Plan<'a> {
         let readings = match (nested::find(&items), self.earlier.last().cloned()) {
             (Some(range), _) => vec![self.with_nested(items, range)?],
             (None, Some(earlier)) => self.following(&earlier.slots, &items, refers, is_same_question)?,
+            (None, None)
+                if items.last().is_some_and(|item| item.is("then"))
+                    || items
+                        .iter()
+                        .any(|item| item.token == Token::Continue && item.text.starts_with("same")) =>
+            {
+                return Err(Refusal::unclear(
+                    "That points at an earlier question, and there is none. Please ask it in full.",
+                ));
+            }
             (None, None)
                 if !has_head(&items)
                     && items.iter().any(|item| {

@@ -73,7 +73,7 @@ impl Pointers<'_> {
                     if items.iter().any(|item| item.token == Token::Rank) { Count::Many } else { Count::One };
                 Item { token: Token::Noun(dimension, count), ..items[at].clone() }
             });
-            // No text marks values that the question did not spell out.
+
             items[at] = Item { token, text: String::new(), span: items[at].span.clone() };
             items.splice(at..at, noun);
         }
@@ -98,6 +98,11 @@ impl Pointers<'_> {
         let is_result = has_head(before)
             && before.iter().rev().take(4).any(|item| item.is(",|and") || item.token == Token::Split);
         let is_first = self.earlier.is_empty();
+        // After another request, "who was its top customer" is about that one, but "... and their orders" is not.
+        let is_attached = before.last().is_some_and(|item| {
+            item.is("and|with|,|of") || matches!(item.token, Token::By | Token::Change(_) | Token::Verb(_))
+        });
+        let has_owner = has_owner && (is_first || is_attached);
         let is_found = match pointer {
             Pointer::Time => return period.map(|dates| Token::Period(*dates)),
             Pointer::Named(unit, _) if unit.is_calendar() => return self.period_as(period?.period, unit),
@@ -158,11 +163,7 @@ impl Pointers<'_> {
             });
         let is_choice =
             items.iter().any(|item| matches!(item.token, Token::Ask(Ask::Which) | Token::Rank | Token::Each));
-        let ranked = latest()
-            .take(if last.slots.links.is_empty() { 1 } else { 2 })
-            .find_map(|earlier| Some((earlier, earlier.listed()?)));
-        let ranked =
-            ranked.filter(|(earlier, _)| std::ptr::eq(*earlier, last) || last.slots.subject.is_none());
+        let ranked = last.listed().map(|dimension| (last, dimension));
         match (pointer, ranked) {
             (Pointer::Time, _) => {
                 latest().find_map(|earlier| Some(Token::Period(earlier.slots.query.period?.into())))
@@ -186,12 +187,20 @@ impl Pointers<'_> {
             {
                 earlier.token(&dimension, Pick::All)
             }
+            (Pointer::They, _) if items.iter().any(|item| item.is("instead")) && !has_head(items) => {
+                Some(Token::Filler)
+            }
             (Pointer::They, Some((earlier, dimension)))
                 if is_request || is_choice || items.iter().any(|item| item.token.is_term()) =>
             {
                 earlier.token(&dimension, Pick::All)
             }
-            (Pointer::It, Some((earlier, dimension))) if is_request => earlier.token(&dimension, Pick::Only),
+            (Pointer::It, Some((earlier, dimension)))
+                if is_request
+                    || items.iter().any(|item| matches!(item.token, Token::Noun(_, Count::One))) =>
+            {
+                earlier.token(&dimension, Pick::Only).or((!is_request).then_some(Token::Filler))
+            }
             (Pointer::It | Pointer::They, None)
                 if matches!(last.rows, Rows::None) && last.slots.query.filters.is_empty() =>
             {

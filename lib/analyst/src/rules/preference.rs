@@ -44,7 +44,7 @@ impl Preference {
         let says_include = items.iter().any(|item| item.text.starts_with("includ"))
             && !items.iter().any(|item| item.token == Token::Exclude);
         let Slots { query, subject, rank, .. } =
-            grammar::parse(&items, dataset, None).ok().filter(|_| !says_include)?;
+            grammar::parse(&items, dataset, Some(&Slots::default())).ok().filter(|_| !says_include)?;
         let is_gross = query.metrics.contains(&Metric::GrossRevenue);
         let count = rank.as_ref().and_then(|rank| rank.count);
         let rest = Query { filters: Vec::new(), period: None, metrics: Vec::new(), ..query.clone() };

@@ -184,6 +184,16 @@ impl Slots {
         if self.query.metrics.is_empty() {
             self.query.metrics.clone_from(&self.fallback);
         }
+        // Each customer is one customer, so a list of them shows something else.
+        let counts_itself = match self.subject {
+            Some(Dimension::Customer) => Some(Metric::Customers),
+            Some(Dimension::Product) => Some(Metric::Products),
+            Some(Dimension::Order) => Some(Metric::Orders),
+            _ => None,
+        };
+        if self.query.summary != Some(Summary::Count) {
+            self.query.metrics.retain(|metric| Some(*metric) != counts_itself);
+        }
         if self.query.metrics.is_empty() {
             if self.subject.is_none() && self.query.by.is_empty() && !self.has_scope() {
                 return Err(Refusal::unclear(

@@ -22,7 +22,15 @@ impl Clause<'_> {
         let summary = word
             .and_then(|at| if let Token::Summary(summary) = self.left[at] { Some(summary) } else { None });
         let Some((unit, dimension)) = self.unit(word) else {
+            // "And the average?" after a series is across its rows.
+            let rows = self.earlier.filter(|slots| slots.subject.is_none() && slots.query.by.len() == 1);
             return match word {
+                Some(at) if rows.is_some() => {
+                    self.take(at);
+                    (self.slots.subject, self.slots.query.summary) =
+                        (rows.and_then(|slots| slots.query.by.first().cloned()), summary);
+                    Ok(())
+                }
                 Some(_) => Err(Refusal::unclear(
                     "An average over what: per order, per customer, per day or per month?",
                 )),
@@ -30,7 +38,10 @@ impl Clause<'_> {
             };
         };
         let figure = self.averaged_figure(unit);
-        let metric = figure.map(|figure| figure.1).or_else(|| self.earlier?.query.metrics.first().copied());
+        let is_named = word.is_some_and(|word| word + 1 == unit) && dimension == Some(Dimension::Order);
+        let metric = figure
+            .map(|figure| figure.1)
+            .or_else(|| self.earlier.filter(|_| !is_named)?.query.metrics.first().copied());
         let ratio = match (&dimension, metric, summary) {
             (.., Some(Summary::Median)) => None,
             (Some(Dimension::Order), Some(Metric::Revenue | Metric::GrossRevenue) | None, _) => {
@@ -53,7 +64,8 @@ impl Clause<'_> {
         if ratio.is_none() && summary.is_none() && dimension != Some(Dimension::Order) {
             return Ok(());
         }
-        let each = self.previous_if(unit, |token| *token == Token::Each);
+        let each = self.all_in(unit.saturating_sub(2)..unit, |token| *token == Token::Each).pop();
+        self.take_all(|token| matches!(token, Token::Summary(other) if Some(*other) == summary));
         word.into_iter().chain(each).chain([unit]).for_each(|at| self.left[at] = Token::Filler);
         self.counted = self.counted.filter(|&counted| figure.is_none_or(|figure| figure.0 != counted));
         let at = figure.map_or(unit, |figure| figure.0);
@@ -104,7 +116,12 @@ impl Clause<'_> {
                 matches!(token, Token::Every(_) | Token::Noun(Dimension::Customer | Dimension::Order, _))
             };
             let is_free = |at: &usize| {
-                Some(*at) != self.counted && self.previous_if(*at, |token| *token == Token::By).is_none()
+                Some(*at) != self.counted
+                    && self
+                        .previous_if(*at, |token| {
+                            matches!(token, Token::By | Token::Most(_) | Token::More(_))
+                        })
+                        .is_none()
             };
             let at = self.all(is_unit).into_iter().rfind(is_free)?;
             Some((
@@ -147,6 +164,7 @@ impl Clause<'_> {
         };
         let figure = |at: usize| match &self.left[at] {
             _ if at == unit => None,
+            noun @ Token::Noun(..) if noun.dimension() == self.left[unit].dimension() => None,
             Token::Metric(metric) => Some((at, *metric)),
             noun @ (Token::Noun(_, Count::Many) | Token::Items) if !is_subject(at) => {
                 Some((at, noun.counted()?))

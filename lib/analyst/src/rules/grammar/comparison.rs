@@ -4,7 +4,7 @@ use till_retail::{Change, Dimension, Filter, Metric, Period, Selection};
 
 use super::{Clause, Outcome};
 use crate::rules::refusal::Refusal;
-use crate::rules::scan::{Ask, Count, Direction, Token};
+use crate::rules::scan::{Ask, Count, Direction, Item, Token};
 use crate::rules::slots::{Each, is_positive};
 
 impl Clause<'_> {
@@ -17,7 +17,11 @@ impl Clause<'_> {
         self.place_shifts()?;
         let is_choice =
             self.says_anywhere("or") && self.had(|token| token.is_rank() || *token == Token::Ask(Ask::Which));
-        if !is_compared && !is_choice && self.find(|token| matches!(token, Token::Rest(_))).is_none() {
+        if !is_compared
+            && !is_choice
+            && !self.has_pairs()
+            && self.find(|token| matches!(token, Token::Rest(_))).is_none()
+        {
             return Ok(());
         }
         match self.sides(is_compared)? {
@@ -25,6 +29,18 @@ impl Clause<'_> {
             None if is_compared => self.without_sides(),
             None => Ok(()),
         }
+    }
+
+    /// Lists that have no one union: "France in 2010 and Spain in 2011", "November 2010 and 2011".
+    fn has_pairs(&self) -> bool {
+        let [(first, one), (second, other)] = self.periods()[..] else { return false };
+        let is_year = |period| self.calendar.unit(period) == Some(Dimension::Year);
+        let values = self.all(|token| matches!(token, Token::Value(filter) if is_positive(filter)));
+        let has_list = values.windows(2).any(|pair| self.kind(pair[0]) == self.kind(pair[1]));
+        let is_listed = self.says(first..second, "and") && !self.has(&Token::Together);
+        is_listed
+            && (has_list && !self.is_series()
+                || !is_year(one) && is_year(other) && !self.calendar.overlap(one, other))
     }
 
     fn is_series(&self) -> bool {
@@ -115,7 +131,9 @@ impl Clause<'_> {
             {
                 vec![self.gather(&[values[0], early])?.0, self.gather(&[values[1], late])?.0]
             }
-            ([_, _, ..], _) if is_compared || self.says_anywhere("or") => self.period_sides(&periods)?,
+            ([_, _, ..], _) if is_compared || self.says_anywhere("or") || self.has_pairs() => {
+                self.period_sides(&periods)?
+            }
             (_, Some(values))
                 if !self.has_change()
                     || periods.is_empty()
@@ -203,6 +221,8 @@ impl Clause<'_> {
         if let Some((at, dates)) = period.filter(|_| !self.is_series()) {
             let before = earlier.and_then(|query| query.period).filter(|_| {
                 self.has(&Token::Versus)
+                    || self.says_anywhere("up on|down on")
+                    || self.items.iter().any(Item::is_pointed_at)
                     || self.had(|token| matches!(token, Token::Shift(..) | Token::OnPrevious(_)))
             });
             let pair = match (dates.ends, before) {
@@ -292,7 +312,11 @@ impl Clause<'_> {
         self.take_all(|token| matches!(token, Token::More(_)));
         let is_overlap = sides.contains(&Selection::default());
         let has_share = self.slots.query.share || self.slots.query.share_of.is_some();
-        let is_plain = !is_ranked
+        let is_asked = self.had(|token| {
+            matches!(token, Token::Versus | Token::More(_) | Token::OnPrevious(_) | Token::Rest(_))
+        }) || self.says_anywhere("or");
+        let is_plain = is_asked
+            && !is_ranked
             && !self.is_series()
             && self.earlier.is_none_or(|slots| {
                 slots.rank.is_none() && !slots.query.by.iter().any(Dimension::is_calendar)

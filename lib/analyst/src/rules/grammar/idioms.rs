@@ -46,7 +46,11 @@ impl Clause<'_> {
     fn returns_and_charges(&mut self, at: usize) {
         let (switch, metric) = match (&self.left[at], self.next(at)) {
             (Token::Exclude | Token::Include, Some((next, Token::Metric(metric)))) => ((at, next), *metric),
-            (Token::Metric(metric), Some((next, Token::Excluded))) => ((next, at), *metric),
+            (Token::Metric(metric), Some((next, Token::Excluded)))
+                if !self.is(next, "out") || self.says(0..at, "take|taking") =>
+            {
+                ((next, at), *metric)
+            }
             _ => return,
         };
         let is_net = self.left[switch.0] == Token::Include;
@@ -96,14 +100,20 @@ impl Clause<'_> {
             {
                 self.take(at);
             }
+            // "Returns by value" and "returns by units" say which measure of them.
+            (Token::Metric(Metric::Returns), Some((by, Token::By))) if self.is(by + 1, "value|units|quantity|volume") => {
+                self.take(by);
+                if self.take(by + 1) == Token::Metric(Metric::Units) {
+                    self.left[at] = Token::Metric(Metric::UnitsReturned);
+                }
+            }
             (Token::Verb(Verb::Return), Some((_, Token::Metric(Metric::Returns)))) => {
                 self.take(at);
             }
             (Token::Metric(Metric::Returns), _) if has_return => {
                 self.take_all(|token| *token == Token::Verb(Verb::Return));
             }
-            (Token::Change(_), _)
-                if self.is(at, "gain|gained") && self.has(&Token::Metric(Metric::NewCustomers)) =>
+            (Token::Change(_) | Token::More(_), _) if self.is(at, "gain|gained|win|won") && self.has(&Token::Metric(Metric::NewCustomers)) =>
             {
                 self.take(at);
             }

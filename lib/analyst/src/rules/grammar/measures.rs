@@ -204,6 +204,18 @@ impl Clause<'_> {
             && (self.slots.subject.is_some()
                 && (is_qualified || self.had(|token| matches!(token, Token::Verb(_))))
                 || is_qualified && self.all(|token| token.counted().is_some()).len() > 1);
+        let lead = (0..at).rev().find(|&at| {
+            !self.items[at].token.is_term()
+                && self.items[at].token != Token::Exclude
+                && !self.is(at, "the|our|all")
+        });
+        let acts = self.had(|token| matches!(token, Token::Verb(_)))
+            && self.asks(Ask::What)
+            && self.says(0..at, "did|do|have");
+        let is_actor = is_actor
+            || dimension == Dimension::Customer
+                && (acts || lead.is_some_and(|lead| self.is(lead, "from|to|among")));
+        let is_many = is_many || self.is(at + 1, "profile|pattern|trend|trends");
         self.left[at] = match token.counted() {
             Some(metric) if is_many && is_listed => Token::Metric(metric),
             Some(_) if has_figure || edits || is_actor => Token::Filler,

@@ -11,6 +11,7 @@ mod measures;
 mod membership;
 mod ranking;
 mod selection;
+mod sense;
 mod share;
 
 use std::ops::Range;
@@ -105,6 +106,7 @@ impl<'a> Clause<'a> {
     }
 
     fn finish(mut self) -> Outcome<Slots> {
+        self.check_sense()?;
         self.take_all(|token| {
             use Token::{AllTime, Aside, Continue, Distinct, Everything, Fresh, Split, Stop, Together};
             matches!(

@@ -121,6 +121,9 @@ impl Clause<'_> {
                 Some((word, Token::Best(_, None))) => {
                     is_after_subject && self.is(word, "highest|lowest") && word + 1 == at
                 }
+                Some((word, Token::Best(..))) => {
+                    is_after_subject && self.is(word, "most active") && !self.asks(Ask::Who)
+                }
                 _ => false,
             };
             if let Some(metric) = self.left[at].counted().filter(|_| is_counted) {
@@ -181,6 +184,13 @@ impl Clause<'_> {
             self.slots.subject = self.take(order).dimension();
             return Ok(true);
         }
+        // "Which country has the biggest orders" ranks by something that it does not name.
+        if let Some(at) = described.filter(|&at| {
+            asked.is_some_and(|asked| self.left[asked].dimension() != self.left[at].dimension())
+        }) && matches!(self.left[at - 1], Token::Best(..))
+        {
+            return Err(self.refuse(at));
+        }
         let same = nouns.iter().copied().find(|&at| self.left[at].dimension() == by_word);
         let noun = asked.or(described).or(same).or_else(|| {
             nouns.first().copied().filter(|_| by_word.is_none() && goods.is_none() && !wants_goods)
@@ -191,8 +201,11 @@ impl Clause<'_> {
             self.take_all(|other| other.dimension() == token.dimension());
             // "Among the countries, which has the most" asks for one of them.
             let choice = self
-                .all_in(at..self.left.len(), |token| matches!(token, Token::Ask(Ask::Which | Ask::Who)))
+                .all_in(if described.is_none() && noun == same { 0 } else { at }..self.left.len(), |token| {
+                    matches!(token, Token::Ask(Ask::Which | Ask::Who))
+                })
                 .pop();
+            let choice = choice.filter(|&ask| asked != Some(at) || ask > at);
             let is_one = choice.is_some_and(|ask| {
                 !self.is(ask, "which ones")
                     && !self.is(ask + 1, "are|were|have|do|make|bring|sell|spend|buy|earn")
@@ -356,11 +369,13 @@ impl Clause<'_> {
             {
                 Some(Dimension::Customer)
             }
+            None if self.has(&Token::Ask(Ask::Where)) && self.slots.query.compare.is_empty() => {
+                Some(Dimension::Country)
+            }
             None => bought.then_some(Dimension::Product),
         };
-        if self.slots.subject.is_none() {
-            return;
-        }
+        let Some(subject) = self.slots.subject.clone() else { return };
+        self.take_all(|token| matches!(token, Token::Noun(noun, _) if *noun == subject));
         if self.earlier.is_none() {
             self.slots.fallback = self.bounds.iter().map(|bound| bound.bound.metric).take(1).collect();
         }

@@ -188,7 +188,7 @@ impl Clause<'_> {
             Token::Rows(link) if link.row.is_none() && link.purpose == Purpose::Keep => {
                 Some(Each::Group(link.dimension.clone()))
             }
-            Token::Value(filter) if filter.values.len() > 1 && self.items[first].text.is_empty() => {
+            Token::Value(filter) if filter.values.len() > 1 && self.items[first].is_pointed_at() => {
                 Some(Each::Group(filter.dimension.clone()))
             }
             _ => {

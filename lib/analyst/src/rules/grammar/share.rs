@@ -4,6 +4,7 @@ use till_retail::{Change, Dimension, Filter, Keep, Metric, Summary};
 
 use super::{Clause, Outcome};
 use crate::rules::reading::{Link, Purpose};
+use crate::rules::refusal::Refusal;
 use crate::rules::scan::{Ask, Count, Token, Verb};
 
 /// Words that end the "of 2011 revenue" in "what share of 2011 revenue came from Spain".
@@ -83,6 +84,7 @@ impl Clause<'_> {
             self.take_all(is_customers);
             Metric::ChurnRate
         } else if self.take_repeat_bound() {
+            self.take_all(|token| *token == Token::Since);
             Metric::RepeatRate
         } else if self.find(|token| is_filter(token, Dimension::MonthsSinceFirst)).is_some()
             || self.has(&Token::Metric(Metric::Retention))
@@ -174,9 +176,11 @@ impl Clause<'_> {
         if selection.filters == [Filter::is(Dimension::Segment, ["Churned"])]
             && self.has(&Token::Metric(Metric::Customers))
         {
-            self.slots
-                .notes
-                .push("This is the share of the Churned segment; the churn rate is another figure.".into());
+            if !self.items.iter().any(|item| item.text.contains("segment")) {
+                return Err(Refusal::unclear(
+                    "Do you mean the churn rate, or the share of customers in the Churned segment?",
+                ));
+            }
         }
         self.slots.query.share_of = Some(selection).filter(|part| *part != till_retail::Selection::default());
         self.slots.links.extend(links.into_iter().map(|link| Link { purpose: Purpose::Share, ..link }));

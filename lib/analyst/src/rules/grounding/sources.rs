@@ -171,7 +171,11 @@ impl<'a> Sources<'a> {
         };
         // A grouping by customer leaves guests out anyway.
         let is_implied = filter.op == FilterOp::IsKnown && query.by.contains(&filter.dimension);
-        if is_implied || keys(filter, self.reader.dataset).iter().all(is_named) {
+        // "Not at weekends" is "on weekdays".
+        let is_rest = filter.dimension == Dimension::Weekday
+            && self.values.iter().any(|(dimension, _)| *dimension == Dimension::Weekday)
+            && filter.op == FilterOp::IsNot;
+        if is_implied || is_rest || keys(filter, self.reader.dataset).iter().all(is_named) {
             return;
         }
         let is_spelled = !filter.values.is_empty()

@@ -163,7 +163,7 @@ impl DateReader<'_> {
             ["each", "every", "per", "by", "which", "what"].contains(&self.word(at.wrapping_sub(1)));
         let leads_in = |start| match self.word(start - 1) {
             "the" => true,
-            "year" => !is_noun && self.year(start).is_some(),
+            "year" | "calendar" => !is_noun && self.year(start).is_some(),
             _ => !is_noun && self.word(at) == "the" && month_number(self.word(start)).is_some(),
         };
         read(at).or_else(|| read(after_lead_in.filter(|&start| leads_in(start))?))

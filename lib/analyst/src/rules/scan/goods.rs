@@ -204,7 +204,10 @@ pub(super) fn names_goods(items: &[Item], at: usize) -> bool {
         Token::Verb(_) | Token::Best(..) | Token::Most(_) | Token::More(_) | Token::Number(..) => true,
         Token::BoughtWith | Token::Exclude | Token::Not | Token::Never | Token::Both | Token::Include => true,
         Token::Versus | Token::Continue => true,
-        _ => before.is("of|on|for|from|with|and|or|only|just|did|do|does|have|has"),
+        _ => {
+            before.is("of|on|for|from|with|and|or|only|just|did|do|does|have|has")
+                || ["contain", "featur", "involv"].iter().any(|verb| before.text.starts_with(verb))
+        }
     });
     let follows_goods = matches!(next, Some(Token::Metric(_) | Token::Verb(Verb::Sell) | Token::Versus));
     word_count > 1 || item.text.ends_with('s') || leads_to_goods || follows_goods

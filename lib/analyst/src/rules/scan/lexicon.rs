@@ -13,11 +13,13 @@ pub(super) static LEXICON: LazyLock<Lexicon> = LazyLock::new(Lexicon::new);
 pub(super) struct Lexicon {
     meanings: Vec<Vec<Token>>,
     phrases: HashMap<&'static str, Vec<(&'static str, usize)>>,
+    /// Every word of every phrase: what a slip of the keys may have been aimed at.
+    pub words: Vec<&'static str>,
 }
 
 impl Lexicon {
     fn new() -> Self {
-        let mut lexicon = Self { meanings: Vec::new(), phrases: HashMap::new() };
+        let mut lexicon = Self { meanings: Vec::new(), phrases: HashMap::new(), words: Vec::new() };
         for (tokens, phrases) in vocabulary::entries() {
             for phrase in phrases.split(", ") {
                 for word in first_words(phrase) {
@@ -25,6 +27,7 @@ impl Lexicon {
                 }
             }
             lexicon.meanings.push(tokens);
+            lexicon.words.extend(phrases.split([' ', '|', '?', ',']).filter(|word| word.len() > 3));
         }
         lexicon
     }
@@ -35,11 +38,6 @@ impl Lexicon {
         let found =
             phrases.iter().rev().filter_map(|&(phrase, meaning)| Some((length(phrase, words)?, meaning)));
         found.max_by_key(|found| found.0).map(|(length, meaning)| (length, self.meanings[meaning].as_slice()))
-    }
-
-    /// The words that a slip of the keys may have been aimed at.
-    pub fn words(&self) -> impl Iterator<Item = &'static str> {
-        self.phrases.keys().copied()
     }
 }
 
@@ -70,15 +68,22 @@ pub(super) fn length(phrase: &str, words: &[Word]) -> Option<usize> {
 /// long word any one change. The first letter must be right, so that "males" is not "sales".
 pub(super) fn is_typo(typed: &str, meant: &str) -> bool {
     let (typed_length, meant_length) = (typed.len(), meant.len());
-    if typed_length < 4 || meant_length < 5 || typed_length.abs_diff(meant_length) > 1 {
+    if typed_length < 4 || meant_length < 4 || typed_length.abs_diff(meant_length) > 1 {
         return false;
     }
     if typed.bytes().next() != meant.bytes().next() || strsim::osa_distance(typed, meant) != 1 {
         return false;
     }
     let is_swap = typed_length == meant_length && strsim::levenshtein(typed, meant) == 2;
-    let is_doubled =
-        typed_length > meant_length && typed.as_bytes().windows(2).any(|pair| pair[0] == pair[1]);
-    let is_dropped = typed_length < meant_length && !meant.starts_with(typed) && meant_length > 5;
+    let is_doubled = typed_length > meant_length
+        && meant_length > 4
+        && typed.as_bytes().windows(2).any(|pair| pair[0] == pair[1]);
+    let is_dropped = typed_length < meant_length
+        && !meant.starts_with(typed)
+        && (meant_length > 5 || consonants(typed).eq(consonants(meant)));
     meant_length >= 7 || is_swap || is_doubled || is_dropped
+}
+
+fn consonants(word: &str) -> impl Iterator<Item = char> {
+    word.chars().filter(|letter| !"aeiou".contains(*letter))
 }

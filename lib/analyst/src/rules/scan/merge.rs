@@ -1,8 +1,8 @@
 //! Settles the tokens whose meaning depends on their neighbours.
 
-use till_retail::{Dataset, Dimension, Filter, Metric};
+use till_retail::{Comparison, Dataset, Dimension, Filter, Metric};
 
-use super::token::{Ask, Count, Measure, Pointer, Token};
+use super::token::{Ask, Count, Measure, Pointer, Token, Topic, Verb};
 use super::{Item, goods};
 use crate::rules::calendar::Calendar;
 
@@ -91,7 +91,8 @@ fn cohort(items: &[Item], dataset: &Dataset) -> Option<(usize, Token)> {
 fn value_with_noun(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
     use Token::{Noun, Number, Value};
     let is_ranked = before.is_some_and(|item| {
-        item.token.is_rank() || matches!(item.token, Token::By | Token::Each | Token::Ask(Ask::Which))
+        item.token.is_rank()
+            || matches!(item.token, Token::By | Token::Each | Token::Exclude | Token::Ask(Ask::Which))
     });
     let names_it = |noun: &Dimension, value: &Filter| {
         *noun == value.dimension
@@ -143,6 +144,11 @@ fn pointer(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
                 items[1].token.dimension().is_some_and(|noun| noun.is_time() || noun == Dimension::Order);
             row(2, *nth).filter(|_| !is_calendar)
         }
+        [Some(Ordinal(nth)), None | Some(Token::Stop | Token::Filler | Token::Verb(_)), _]
+            if before.is_some_and(|item| item.is("the")) =>
+        {
+            row(1, *nth)
+        }
         [_, Some(Number(nth, Measure::Plain)), _] if items[0].is("number|no") && nth.fract() == 0.0 => {
             row(2, *nth as u32)
         }
@@ -155,6 +161,9 @@ fn small_word(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
     let [Some(token), next, _] = tokens(items) else { return None };
     let after_noun = before
         .is_some_and(|item| item.token.is_head() || goods::is_goods(&item.token) || item.is("those|ones"));
+    let is_number = matches!(next, Some(Token::Number(..) | Token::Currency(_)));
+    let starts_sentence =
+        before.is_none_or(|item| item.token == Token::Stop || item.is("now|please|then|and|,|you"));
     let is_filler = match token {
         Token::Pointer(Pointer::That) | Token::Ask(Ask::Which | Ask::Who | Ask::Where)
             if !items[0].is("this") =>
@@ -164,8 +173,7 @@ fn small_word(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
                     .is_some_and(|next| *next != Token::Stop && !matches!(next, Token::Noun(_, Count::One)))
         }
         Token::Bound(_) if items[0].is("over") => {
-            !matches!(next, Some(Token::Number(..) | Token::Currency(_)))
-                && !items.get(1).is_some_and(|item| item.is("minus"))
+            !is_number && !items.get(1).is_some_and(|item| item.is("minus"))
         }
         Token::Not => items[0].is("no") && (next.is_none() || items[1].is(",")),
         _ => false,
@@ -195,7 +203,33 @@ fn small_word(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
                 && before.is_some_and(|item| matches!(item.token, Token::Pointer(_)))
                 && !matches!(next, Some(Token::Metric(_))) =>
         {
-            Some((1, Token::Verb(super::token::Verb::Order)))
+            Some((1, Token::Verb(Verb::Order)))
+        }
+        Token::BoundAfter(op) if items[0].text.starts_with("and") && is_number => Some((
+            1,
+            Token::Bound(if *op == Comparison::AtLeast { Comparison::Over } else { Comparison::Under }),
+        )),
+        Token::Best(..) if items[0].is("topped|tops") && is_number => {
+            Some((1, Token::Bound(Comparison::Over)))
+        }
+        Token::Change(_) if items[0].is("drop") && starts_sentence => Some((1, Token::Exclude)),
+        Token::Verb(_) if items[0].is("refund") && starts_sentence => Some((1, Token::Absent(Topic::Action))),
+        Token::Ordinal(_)
+            if starts_sentence
+                && (next.is_some_and(Token::is_opener)
+                    || items.get(1).is_some_and(|item| item.is(",|:"))) =>
+        {
+            Some((1, Token::Filler))
+        }
+        Token::Ask(_) if items[0].is("name") && before.is_some_and(|item| item.is("the|'s|their|its|by")) => {
+            Some((1, Token::Filler))
+        }
+        Token::Filler
+            if items[0].is("period")
+                && before.is_some_and(|item| item.is("the"))
+                && !items.iter().take(3).any(|item| item.token.is_term()) =>
+        {
+            Some((1, Token::Pointer(Pointer::Time)))
         }
         Token::Ordinal(1)
             if matches!(next, Some(Token::Number(count, _)) if *count > 1.0)
@@ -203,12 +237,7 @@ fn small_word(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
         {
             Some((1, Token::Filler))
         }
-        Token::Bound(_)
-            if items[0].text.ends_with(" than")
-                && !matches!(next, Some(Token::Number(..) | Token::Currency(_))) =>
-        {
-            Some((1, Token::Versus))
-        }
+        Token::Bound(_) if items[0].text.ends_with(" than") && !is_number => Some((1, Token::Versus)),
         Token::Number(1.0, _)
             if items[0].is("one") && before.is_some_and(|item| item.token.is_rank() || item.is("the")) =>
         {

@@ -41,6 +41,11 @@ pub(super) struct Item {
 }
 
 impl Item {
+    /// Whether its token was put in for a pointer such as "those", which leaves it no words.
+    pub fn is_pointed_at(&self) -> bool {
+        self.text.is_empty()
+    }
+
     /// Whether it is one of the words in `a|b|c`.
     pub fn is(&self, words: &str) -> bool {
         words.split('|').any(|word| word == self.text)
@@ -183,13 +188,17 @@ impl<'a> Scanner<'a> {
         let mut mended = Vec::new();
         for (index, item) in items.iter().enumerate().filter(|(_, item)| item.token == Token::Unknown) {
             let typed = item.text.as_str();
-            if typed.contains(|letter: char| !letter.is_alphabetic()) || self.goods.has_word(typed) {
+            if typed.contains(|letter: char| !letter.is_alphabetic())
+                || self.goods.has_word(typed)
+                || LEXICON.words.contains(&typed)
+            {
                 continue;
             }
             let beside_goods = [index.wrapping_sub(1), index + 1]
                 .iter()
                 .any(|&other| items.get(other).is_some_and(|other| goods::is_goods(&other.token)));
-            let fixed = LEXICON.words().chain(dates::month_names()).chain(times::weekday_names());
+            let fixed =
+                LEXICON.words.iter().copied().chain(dates::month_names()).chain(times::weekday_names());
             let grammar = || only_match(typed, fixed.map(|word| -> &str { word }).chain(self.names.words()));
             let product = || self.goods.mend(typed).filter(|_| beside_goods || typed.len() >= 6);
             let meant = if beside_goods { product().or_else(grammar) } else { grammar().or_else(product) };

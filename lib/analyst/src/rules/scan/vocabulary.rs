@@ -37,7 +37,7 @@ fn metrics() -> Vec<(Token, &'static str)> {
         (Orders, "order|invoice|transaction count|counts|volume|volumes|numbers, volume of orders, times"),
         (Customers, "customer|buyer count|counts|numbers, size of the|our customer base"),
         (Products, "product|sku count|counts"),
-        (AverageOrderValue, "aov|aovs, average|avg|mean|typical order|basket|invoice|transaction value|val|values|size|spend|amount|total?, \
+        (AverageOrderValue, "aov|aovs, average|avg|mean|typical order|basket|invoice|transaction value|val|values|size|spend|amount|total, \
             basket value|values|size|sizes|spend, order size"),
         (AveragePrice, "average|avg|mean unit|selling|sale|sales|item? price|prices, asp, \
             average|avg|mean? unit|selling|sale? price per unit|item|piece sold?, \
@@ -95,8 +95,8 @@ fn requests() -> Vec<(Token, &'static str)> {
     vec![
         (Token::Ask(Ask::HowMany), "how many"),
         (Token::Ask(Ask::NumberOf), "number|numbers|count|counts|num|no|tally|range|variety of, count|headcount, count up"),
-        (Token::Ask(Ask::HowMuch), "how much"),
-        (Token::Ask(Ask::How), "how|hows, how big|large|high|well"),
+        (Token::Ask(Ask::HowMuch), "how much|far"),
+        (Token::Ask(Ask::How), "how|hows, how big|large|high|well|bad|good|healthy"),
         (Token::Ask(Ask::Which), "which, which one|ones"),
         (Token::Ask(Ask::What), "what|whats|wat|wats|wht"),
         (Token::Ask(Ask::Who), "who|whos|whom"),
@@ -106,7 +106,8 @@ fn requests() -> Vec<(Token, &'static str)> {
         (Token::Ask(Ask::Show), "show|give|gimme|tell|find|plot|chart|graph|display|calculate|compute|fetch|provide|check|draw|track|grab|confirm|summarise|summarize|visualise|visualize|report, \
             lay|set|map|figure|print out, walk|take|talk|run me|us through, run through, tot|total|sum|tally|draw up, double check, \
             pull up|out|together?, work out, find out, look up, dig out|up, get|send|remind me, let me know|see|have, bring up, run me"),
-        (Token::Verb(Verb::Sell), "sell|sells|sold|selling|shift|shifted|shifts|ship|shipped|traded|dispatched, sale, we move|moved"),
+        (Token::Verb(Verb::Sell), "sell|sells|sold|selling|shift|shifted|shifts|ship|shipped|traded|dispatched, sale, we move|moved, \
+            go|went out of? the door"),
         (Token::Verb(Verb::Buy), "buy|buys|bought|buying|purchased|purchasing"),
         (Token::Verb(Verb::Order), "ordered|ordering|place|placed|places|placing|shopped, shop with|from us, put in"),
         (Token::Verb(Verb::Earn), "earn|earns|earned|earning|spend|spends|spent|generate|generates|generated|generating|netted|invoiced|billed|banked, ring|rang|rung|rack|racked|clock|clocked up, \
@@ -126,7 +127,8 @@ fn selections() -> Vec<(Token, &'static str)> {
         (Token::Value(Filter::guests()), "guest|guests, guest customers|buyers|shoppers|checkouts|checkout, \
             anonymous|unidentified|unregistered|unknown customers|buyers|shoppers?, \
             lines|customers? with|without|have|has|had no|a|any? customer id|ids|number|attached|recorded, \
-            lines? with no customer, no|missing customer id|ids, lines? without a customer"),
+            lines? with no customer, no|missing customer id|ids, lines? without a customer, \
+            customers? with|without no|an id|ids"),
         (Token::Value(Filter::guests().complement()), "known|identified|registered, with a customer id|number"),
         (weekdays(&["Saturday", "Sunday"]), "weekend|weekends"),
         (weekdays(&["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]), "on weekdays, monday to|through? friday"),
@@ -164,7 +166,8 @@ fn selections() -> Vec<(Token, &'static str)> {
             same two|three|six|nine|eleven|11 months|days"),
         (Token::Exclude, "exclude|excluding|excl|ex|except|without|outside|non|besides|minus|bar|barring|leave|leaving|strip|stripping|disregard|disregarding|omit|omitting|ignore|ignoring|skip|remove|removing|beyond|hide, \
             apart|aside from, other than, not counting|including, leave|leaving|take|taking|strip|stripping|filter|cut|keep out|off, \
-            leave|leaving|setting|putting aside, get rid of, with the exception of, do not count|include, drop the, anywhere|everywhere|everything|everyone but"),
+            leave|leaving|setting|putting aside, get rid of, with the exception of, \
+            if you|we|i exclude|ignore|remove|drop, if you|we|i leave|take|strip out, do not count|include, drop the, anywhere|everywhere|everything|everyone but"),
         (Token::Excluded, "excluded|removed|aside|omitted|out, left|taken|stripped|filtered out|off, \
             take|leave|strip|filter|cut it|them|that|those out, drop|exclude|remove|ignore it|them|those, out of it"),
         (Token::Include, "include|including|incl|included|add|adding|alongside, as well, too, along with, back in, put it|them? back in?"),
@@ -215,10 +218,10 @@ fn operations() -> Vec<(Token, &'static str)> {
     vec![
         (Token::By, "by, in terms of, based on, according to, measured|going|judged|grouped by"),
         (Token::Each, "per|each|every, each of, each one of?"),
-        (Token::Every(Year), "yearly|annually|annual, year by|to year"),
-        (Token::Every(Quarter), "quarterly, quarter by|to quarter"),
-        (Token::Every(Month), "monthly, month by|to month"),
-        (Token::Every(Week), "weekly, week by|to week"),
+        (Token::Every(Year), "yearly|annually|annual, year by|to year, over|through the years"),
+        (Token::Every(Quarter), "quarterly, quarter by|to quarter, over|through the quarters"),
+        (Token::Every(Month), "monthly, month by|to month, over|through the months"),
+        (Token::Every(Week), "weekly, week by|to week, over|through the weeks"),
         (Token::Every(Day), "daily, day by|to day"),
         (Token::Every(Hour), "hourly, hour by hour"),
         (Token::Every(Country), "country by country"),
@@ -238,7 +241,7 @@ fn operations() -> Vec<(Token, &'static str)> {
             go|going|went|gone|trending? up or down, shift in, rise|rose|grow|grew|increase|increased or fall|fell|shrink|shrank|decrease|decreased|drop|decline, \
             getting better|worse or? better|worse?, rising or falling, growing or shrinking, going up|down, rising|falling|increasing|decreasing|improving|changing"),
         (Token::Trend, "trend|trends|trended|trending|evolve|evolved|evolution|develop|developed|timeline|seasonal|seasonality|trajectory|progression|progressed, \
-            over|through time, over the years|months, time series, trend line"),
+            over|through time, time series, trend line"),
         (Token::OnPrevious(Year), "year on|over year, yoy"),
         (Token::OnPrevious(Quarter), "quarter on|over quarter, qoq"),
         (Token::OnPrevious(Month), "month on|over month, mom"),
@@ -272,7 +275,8 @@ fn talk() -> Vec<(Token, &'static str)> {
         (Token::Pointer(Pointer::Row(None)), "the last|bottom one"),
         (Token::Continue, "what|how about, same, same thing|question|list|ranking|again|figure|figures|numbers|view|breakdown again?, \
             instead, i meant|mean, make it|that, switch|change|swap it|that? to, use|using|try|redo|rerun|ditto|likewise, \
-            narrow|limit|restrict|filter|cut|extend|expand|trim it|that|this? down? to, what if, this time, repeat that|it"),
+            narrow|limit|restrict|filter|cut|extend|expand|trim it|that|this? down? to, what if, this time, repeat that|it, \
+            that|it? should have? be|been|say|said"),
         (Token::Fresh, "a? different|new|another|separate|unrelated|next question|topic|subject, unrelated, start over|again|fresh, \
             change|changing of|the? subject|topic|tack, switching topic|topics|gears, forget|scrap about? that|it|this, moving on, never mind that?, \
             on a different|separate note, on another note, something else|different"),
@@ -302,7 +306,7 @@ fn talk() -> Vec<(Token, &'static str)> {
             contain|contains|contained|containing|feature|features|featured|featuring|involving|involve|involved, \
             arrive|arrived|land|landed|originate|originated|attributed|associated|live|living|fulfil|fulfilled|charge|charged|yet|already|even, \
             is|was|are|were down to, due to, dependent|reliant|depend|rely on|upon?, someone|somebody|asking|asked|ask|interested|keen|able|mind|possible, \
-            'm|am|'re after, trying to, understand, \
+            'm|am|'re after, trying to, understand, no wait|sorry, i e, net|nets|netted out to|at?, gave|gives|given, bottom line, \
             headline|key|kpis|kpi|metrics|summary|snapshot|overview, a|the list|table|chart|graph|report, table of, line|bar chart|graph, \
             roughly|approximately|exact|actual|currently|current|quick|quickly|really|still|usually|generally|simply|active|paying|inclusive|single, \
             is|are enough|plenty, will|would do, at the moment, right now, the? whole|full|entire, the course of, the? data|dataset set?, the? business|company, the shop|store, \

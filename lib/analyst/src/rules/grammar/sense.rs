@@ -1,0 +1,137 @@
+//! Refuses clauses whose words all found a slot, but whose query would not be what they ask.
+
+use till_retail::{Dimension, Filter, FilterOp, Metric};
+
+use super::{Clause, Outcome};
+use crate::rules::refusal::Refusal;
+use crate::rules::scan::{Ask, Count, Token, Verb};
+
+/// Words that ask how something did, which is answered with its revenue.
+const DOING: &str = "do|did|doing|does|perform|performed|performance|fare|fared|make|made|take|took|taken|get|got|\
+                     bring|brought|came|come|figure|figures|numbers|total|totals|results|headline|summary|amount";
+
+impl Clause<'_> {
+    pub(super) fn check_sense(&self) -> Outcome {
+        let fault =
+            self.exclusive_only().or_else(|| self.idle_exclusion()).or_else(|| self.new_customers_acting());
+        if let Some(at) = fault.or_else(|| self.churned_in_period()).or_else(|| self.unanswered_word()) {
+            return Err(self.refuse(at));
+        }
+        if self.earlier.is_some() {
+            return Ok(());
+        }
+        if let Some(at) = self.unnamed_noun() {
+            return Err(Refusal::unclear(format!("Which {} do you mean?", self.items[at].text)));
+        }
+        let (slots, query) = (&self.slots, &self.slots.query);
+        if slots.rank.is_some() && slots.subject.is_none() && self.says_anywhere("each|every|each of") {
+            return Err(Refusal::unclear("What should be ranked in each: products, customers or countries?"));
+        }
+        let has_figure = !query.metrics.is_empty() || !slots.fallback.is_empty() || self.says_anywhere(DOING);
+        let has_shape = slots.subject.is_some()
+            || slots.rank.is_some()
+            || !query.compare.is_empty()
+            || !slots.links.is_empty();
+        let is_split =
+            !query.by.is_empty() && (slots.has_scope() || !self.had(|token| *token == Token::Trend));
+        if has_figure
+            || has_shape
+            || is_split
+            || query.share_of.is_some()
+            || self.had(|token| *token == Token::Share)
+        {
+            return Ok(());
+        }
+        Err(Refusal::unclear("Which figure would you like, such as revenue, orders or units?"))
+    }
+
+    fn position(&self, is_it: impl Fn(&Token) -> bool) -> Option<usize> {
+        self.items.iter().position(|item| is_it(&item.token))
+    }
+
+    /// "Customers who only bought mugs" bought nothing else, which no filter says.
+    fn exclusive_only(&self) -> Option<usize> {
+        let is_member = |token: &Token| {
+            matches!(
+                token,
+                Token::Noun(Dimension::Customer | Dimension::Product | Dimension::Order, Count::Many)
+            )
+        };
+        let noun = self.position(is_member)?;
+        let is_verb = |at: usize| {
+            self.items.get(at).is_some_and(|item| {
+                matches!(item.token, Token::Verb(Verb::Buy | Verb::Sell | Verb::Order))
+                    || item.is("contain|contained|containing")
+            })
+        };
+        let is_only = |at: &usize| {
+            self.is(*at, "only|solely|just")
+                && (is_verb(at - 1) || is_verb(at + 1) || self.is(at + 1, "ever"))
+        };
+        let has_bound = self.had(|token| matches!(token, Token::Number(..)));
+        (noun + 1..self.items.len()).find(is_only).filter(|_| !has_bound)
+    }
+
+    /// "In 2010 but not in 2011" leaves nothing out of 2010: it asks who is absent from 2011.
+    fn idle_exclusion(&self) -> Option<usize> {
+        let query = &self.slots.query;
+        let is_idle = |left_out: &&Filter| match query.period {
+            Some(period) if left_out.dimension.is_calendar() => left_out
+                .values
+                .iter()
+                .filter_map(|key| key.parse().ok())
+                .any(|key| !self.calendar.overlap(period, key)),
+            _ => query
+                .filters
+                .iter()
+                .any(|kept| kept.op == FilterOp::Is && kept.dimension == left_out.dimension),
+        };
+        query.filters.iter().filter(|filter| filter.op == FilterOp::IsNot).find(is_idle)?;
+        self.position(|token| matches!(token, Token::Not | Token::Exclude))
+    }
+
+    /// New customers can be counted, but what they bought cannot be selected.
+    fn new_customers_acting(&self) -> Option<usize> {
+        let at = self.position(|token| *token == Token::Metric(Metric::NewCustomers))?;
+        let is_ranked_by =
+            self.items[..at].iter().rev().take(3).any(|item| item.token.is_rank() || item.token == Token::By);
+        let is_goods = self.slots.subject == Some(Dimension::Product) && !is_ranked_by;
+        (is_goods || self.had(|token| *token == Token::Verb(Verb::Earn)) && self.asks(Ask::HowMuch))
+            .then_some(at)
+    }
+
+    /// Segments are as of the data's end, so nobody churned "in 2011".
+    fn churned_in_period(&self) -> Option<usize> {
+        let at = self.items.iter().position(|item| item.is("churned|lapsed"))?;
+        let is_verb = self.items.get(at + 1).is_none_or(|item| item.token.dimension().is_none());
+        let query = &self.slots.query;
+        let is_dated = query.period.is_some() || query.by.iter().any(Dimension::is_calendar);
+        (is_verb && is_dated && query.metrics.contains(&Metric::Customers)).then_some(at)
+    }
+
+    /// "When" needs a time in its answer, and "where" a country.
+    fn unanswered_word(&self) -> Option<usize> {
+        let keys = || self.slots.query.by.iter().chain(&self.slots.subject).chain(&self.slots.detail);
+        let has_time = keys().any(Dimension::is_time) || self.slots.query.metrics.contains(&Metric::Recency);
+        let has_sides = !self.slots.query.compare.is_empty();
+        let when = self.position(|token| *token == Token::Ask(Ask::When)).filter(|_| !has_time && !has_sides);
+        let has_country = keys().any(|key| *key == Dimension::Country);
+        when.or_else(|| {
+            self.position(|token| *token == Token::Ask(Ask::Where)).filter(|_| !has_country && !has_sides)
+        })
+    }
+
+    /// "The customer", with none named.
+    fn unnamed_noun(&self) -> Option<usize> {
+        (1..self.items.len()).find(|&at| {
+            let Token::Noun(dimension, Count::One) = &self.items[at].token else { return false };
+            let is_named = self.slots.has_key(dimension)
+                || self.slots.query.all_filters().any(|filter| filter.dimension == *dimension);
+            let is_modifier = self
+                .items
+                .get(at + 1)
+                .is_some_and(|item| matches!(item.token, Token::Metric(_)) || item.is("count|level|size"));
+            self.is(at - 1, "the") && !dimension.is_time() && !is_named && !is_modifier
+        })
+    }
+}

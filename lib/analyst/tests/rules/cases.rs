@@ -1,0 +1,128 @@
+//! Tables of model-written questions, each with the reading that was intended before it was first run.
+//!
+//! A line is `turn | turn => query ; query`, in the [notation](crate::notation), or `=> refuse` and the like.
+//! A query that starts with `(` only supplies keys. `?=>` marks a question that may also be refused.
+
+use std::path::Path;
+
+use till_analyst::rules::{Reading, RuleReader};
+use till_retail::{Cell, Dataset, Role, Table};
+
+use crate::{SAMPLE, converse, notation, run};
+
+#[derive(Debug, PartialEq)]
+enum Verdict {
+    Right,
+    Missed,
+    Wrong,
+}
+
+/// The text of each table.
+fn batches() -> Vec<String> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/rules/questions");
+    let mut files: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    files.iter().map(|file| std::fs::read_to_string(file).unwrap()).collect()
+}
+
+pub fn lines() -> Vec<String> {
+    batches().iter().flat_map(|batch| batch.lines()).map(str::to_owned).collect()
+}
+
+#[test]
+fn questions_on_the_sample_are_read_as_intended() {
+    let faults: Vec<usize> = batches().iter().map(|batch| count_faults(&SAMPLE, batch)).collect();
+    assert!(!faults.is_empty() && faults.iter().all(|&count| count == 0), "misread: {faults:?}");
+}
+
+/// A refusal must suggest a question that is not refused in turn.
+#[test]
+fn every_suggestion_can_be_answered() {
+    let reader = RuleReader::new(&SAMPLE);
+    for line in lines().iter().filter_map(|line| line.strip_suffix(" => refuse")) {
+        if let Reading::Decline { reason } = reader.read(line) {
+            let suggestion = reason.rsplit('"').nth(1).unwrap();
+            assert!(matches!(reader.read(suggestion), Reading::Steps { .. }), "{line}: {reason}");
+        }
+    }
+}
+
+/// Prints each case that is not right, and the tally.
+pub fn count_faults(dataset: &Dataset, cases: &str) -> usize {
+    let (mut tally, mut faults) = ([0; 3], 0);
+    for line in cases.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')) {
+        let (turns, expected) = line.split_once("=> ").unwrap_or_else(|| panic!("no reading in {line}"));
+        let may_refuse = turns.ends_with(" ?");
+        let mut turns: Vec<&str> = turns.trim_end_matches(" ?").trim().split(" | ").collect();
+        let question = turns.pop().unwrap_or_default();
+        let reading = RuleReader::new(dataset).with_turns(&converse(dataset, &turns)).read(question);
+        let tables = run(dataset, &reading);
+        let verdict = judge(dataset, expected, &reading, &tables);
+        if verdict == Verdict::Wrong || verdict == Verdict::Missed && !may_refuse {
+            let got = tables.iter().map(|table| table.reading.clone()).collect::<Vec<_>>().join(" ; ");
+            println!(
+                "{verdict:?}: {line}\n    {:.260}",
+                if tables.is_empty() { format!("{reading:?}") } else { got }
+            );
+            faults += 1;
+        }
+        tally[verdict as usize] += 1;
+    }
+    println!("{} right, {} missed, {} wrong", tally[0], tally[1], tally[2]);
+    faults
+}
+
+fn judge(dataset: &Dataset, expected: &str, reading: &Reading, tables: &[Table]) -> Verdict {
+    let is_refused = matches!(reading, Reading::Decline { .. } | Reading::Clarify { .. });
+    let is_right = match (expected, reading) {
+        ("refuse", _) => is_refused,
+        ("describe", _) => *reading == Reading::Describe,
+        ("export", _) => *reading == Reading::Export,
+        (_, Reading::Define { term }) => expected.strip_prefix("define ") == Some(term),
+        (_, Reading::Remember { text }) => expected.strip_prefix("remember ") == Some(text),
+        (_, Reading::Steps { .. }) if expected == "no_data" => tables.iter().all(|table| table.no_data),
+        (_, Reading::Steps { .. }) if !expected.starts_with("define ") => has_all(dataset, expected, tables),
+        _ => false,
+    };
+    match (is_right, is_refused) {
+        (true, _) => Verdict::Right,
+        (false, true) => Verdict::Missed,
+        (false, false) => Verdict::Wrong,
+    }
+}
+
+fn has_all(dataset: &Dataset, expected: &str, tables: &[Table]) -> bool {
+    let mut before = None;
+    expected.split(" ; ").all(|text| {
+        let query = notation::query(text.trim_matches(['(', ')']), before.as_ref());
+        let wanted = dataset.query(&query).unwrap_or_else(|error| panic!("{text}: {error}"));
+        if wanted.rows.is_empty() {
+            println!("    no rows, so it proves nothing: {text}");
+        }
+        let is_found = text.starts_with('(')
+            || !wanted.rows.is_empty() && tables.iter().any(|table| holds(table, &wanted));
+        before = Some(wanted);
+        is_found
+    })
+}
+
+/// A ranking or a series must be one table with nothing added; a lone figure may be a row of a short one.
+fn holds(table: &Table, wanted: &Table) -> bool {
+    let is_cell =
+        |column: &usize| !matches!(wanted.columns[*column].role, Role::Side | Role::Name | Role::Whole);
+    let has_row =
+        |row: &[Cell], own: &[Cell]| (0..row.len()).filter(is_cell).all(|column| own.contains(&row[column]));
+    let is_ordered = wanted.query.top.or(wanted.query.bottom).is_some()
+        && wanted.query.per.is_empty()
+        && wanted.query.compare.is_empty()
+        || wanted.query.change.is_some();
+    let has_rows = || wanted.rows.iter().all(|row| table.rows.iter().any(|own| has_row(row, own)));
+    match wanted.rows.len() {
+        rows if is_ordered => {
+            rows == table.rows.len()
+                && wanted.rows.iter().zip(&table.rows).all(|(row, own)| has_row(row, own))
+        }
+        1 => table.rows.len() <= 11 && has_rows(),
+        rows => rows == table.rows.len() && has_rows(),
+    }
+}
