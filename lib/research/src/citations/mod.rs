@@ -21,7 +21,7 @@ use quotation::{bare, holds};
 const LONGEST_CLAIM: usize = 700;
 /// The least share of a claim's words that its passages must have, and its quotations.
 const WORDS_IN_PASSAGE: f64 = 0.6;
-const WORDS_IN_QUOTATION: f64 = 0.3;
+const WORDS_IN_QUOTATION: f64 = 0.5;
 
 static LINK: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r#"(?ix) (?: \b[a-z][a-z0-9+.-]*:// | \bwww\. | \bmailto: | \]\( ) [^\s)>"]*[^\s)>".,;]
@@ -254,7 +254,7 @@ pub(crate) fn mask_rejected(text: &str) -> String {
 /// Whether two sentences are attempts at the same claim, whatever their figures.
 pub(crate) fn are_alike(a: &str, b: &str) -> bool {
     let (a, b) = (plain_terms(&LINK.replace_all(a, "")), plain_terms(&LINK.replace_all(b, "")));
-    share(&a, &b).min(share(&b, &a)) >= 0.6
+    share(&a, &b).min(share(&b, &a)) >= 0.8
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ fn faithful_claims_pass() {
     for (passage, claim) in [
         (1, "Returns fell 4% after the shop added size guides."),
         (1, "After size guides were added, returns dropped by 4 per cent. [1]"),
-        (1, "In 2023, returns at Harbour Goods fell four percent."),
+        (1, "In 2023, returns at Harbour Goods fell four percent after size guides."),
         (1, "Returns fell 4% and sales rose 14%."),
         (2, "Refunds fell 11%."),
         (2, "The return rate fell to 15%."),
@@ -108,6 +108,10 @@ fn inventions_are_refused() {
     );
     assert_eq!(
         fault(1, "Returns fell 4% after the shop added size guides. Staff were delighted.", None),
+        Fault::Unrelated.summary()
+    );
+    assert_eq!(
+        fault(3, "Measuring shoes for size guides changed the cost.", Some("Measuring cost £1,800")),
         Fault::Unrelated.summary()
     );
     assert_eq!(fault(0, "Returns fell 4%.", None), Fault::NoSource.summary());
