@@ -1,4 +1,5 @@
 //! The rule reader and the grounding check.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "clippy does not see the helpers of tests as tests")]
 
 mod cases;
 mod golden;

@@ -175,12 +175,11 @@ impl Clause<'_> {
         let (selection, links) = self.gather(&part)?;
         if selection.filters == [Filter::is(Dimension::Segment, ["Churned"])]
             && self.has(&Token::Metric(Metric::Customers))
+            && !self.items.iter().any(|item| item.text.contains("segment"))
         {
-            if !self.items.iter().any(|item| item.text.contains("segment")) {
-                return Err(Refusal::unclear(
-                    "Do you mean the churn rate, or the share of customers in the Churned segment?",
-                ));
-            }
+            return Err(Refusal::unclear(
+                "Do you mean the churn rate, or the share of customers in the Churned segment?",
+            ));
         }
         self.slots.query.share_of = Some(selection).filter(|part| *part != till_retail::Selection::default());
         self.slots.links.extend(links.into_iter().map(|link| Link { purpose: Purpose::Share, ..link }));
