@@ -36,7 +36,7 @@ impl ResultTable {
         Self { id: id.into(), table }
     }
 
-    /// The table as text for a model: at most `max_rows` numbered rows, and a pointer to copy the form from.
+    /// The table as text for a model: at most `max_rows` numbered rows, with the names that pointers use.
     pub fn preview(&self, max_rows: usize) -> String {
         let mut lines = vec![format!("Table {}: {}", self.id, inert(&self.reading))];
         if self.rows.is_empty() {
@@ -52,12 +52,6 @@ impl ResultTable {
                 lines.push(format!("{} | {}", row + 1, cells.join(" | ")));
             }
             lines.extend(self.truncation(max_rows));
-            let example = self.figure_columns().next();
-            lines.extend(
-                example.map(|column| {
-                    format!("Pointer: {} is {}", self.pointer(0, column), self.shown(0, column))
-                }),
-            );
         }
         lines.extend(self.notes.iter().map(|note| format!("Note: {}", inert(note))));
         lines.join("\n")

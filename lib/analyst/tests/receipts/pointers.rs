@@ -99,7 +99,7 @@ fn a_cut_preview_says_so_and_its_rows_are_not_the_total() {
         preview.contains("row | country | revenue\n1 | France | 1,200.00\nOnly 1 of 2 rows"),
         "{preview}"
     );
-    assert!(preview.contains("{q1.1.revenue} is 1,200.00") && !preview.contains("Spain"));
+    assert!(!preview.contains("Spain"));
     assert_eq!(
         stops("We sell to 1 country: France, with 1,200.", &tables, &data),
         [Check::UnsupportedFigure]
