@@ -33,7 +33,7 @@ pub(crate) fn of_table(table: &Table) -> Result<String> {
         let mut chart = frame(&page).build_cartesian_2d(rows, low..high * 1.05)?;
         let mut mesh = chart.configure_mesh();
         mesh.disable_x_mesh()
-            .max_light_lines(0)
+            .light_line_style(TRANSPARENT)
             .x_labels(12)
             .x_label_formatter(&name)
             .y_label_formatter(&amount)
@@ -62,7 +62,7 @@ pub(crate) fn of_clusters(clusters: &Clusters) -> Result<String> {
         let mut chart = frame(&page).build_cartesian_2d(0.0..days, (1.0..spend * 1.5).log_scale())?;
         let whole = |number: &f64| format!("{number:.0}");
         let mut mesh = chart.configure_mesh();
-        mesh.max_light_lines(0).x_label_formatter(&whole).y_label_formatter(&whole);
+        mesh.light_line_style(TRANSPARENT).x_label_formatter(&whole).y_label_formatter(&whole);
         mesh.x_desc("days since the last order").y_desc("spend").draw()?;
         for (index, cluster) in clusters.clusters.iter().enumerate() {
             let paint = Palette99::pick(index).mix(0.7).filled();
