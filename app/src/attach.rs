@@ -25,7 +25,7 @@ pub struct AttachFlags {
     mcp_server: Vec<(String, ServerConfig)>,
     /// In the terminal, let the DataAgent reach Till's own tools through a child `till mcp`
     #[arg(long)]
-    via_mcp: bool,
+    pub via_mcp: bool,
 }
 
 /// The children that this process has started, so that none outlives it.

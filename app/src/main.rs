@@ -5,6 +5,7 @@ mod cli;
 mod context;
 mod research;
 mod settings;
+mod sinks;
 mod terminal;
 mod web;
 

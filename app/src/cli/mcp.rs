@@ -22,6 +22,12 @@ pub struct Args {
     limits: LimitFlags,
 }
 
+impl Args {
+    pub fn serves_parent(&self) -> bool {
+        self.for_parent.is_some()
+    }
+}
+
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let mut settings = Settings::default();
     settings.models = args.models.load(context)?;

@@ -3,6 +3,7 @@
 mod ask;
 mod attend;
 mod chat;
+mod completions;
 mod data;
 mod eval;
 mod mcp;
@@ -18,6 +19,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::context::Context;
+use crate::sinks::Follower;
 
 /// Ask questions about your orders, and get a receipt for every figure.
 ///
@@ -57,13 +59,28 @@ enum Command {
     Mcp(mcp::Args),
     /// Write a cited report on a topic
     Research(research::Args),
+    /// Print a script that completes commands and flags in your shell
+    Completions(completions::Args),
+}
+
+impl Command {
+    fn starts_runs(&self) -> bool {
+        match self {
+            Self::Runs(args) => args.starts_runs(),
+            Self::Mcp(args) => !args.serves_parent(),
+            Self::Data(_) | Self::Memory(_) | Self::Completions(_) => false,
+            _ => true,
+        }
+    }
 }
 
 impl Cli {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let context = Context::new(self.home, self.json)?;
         // Parsed rather than defaulted, so that plain `till` reads the same variables as `till serve`.
-        let status = match self.command.unwrap_or_else(|| Command::parse_from(["till", "serve"])) {
+        let command = self.command.unwrap_or_else(|| Command::parse_from(["till", "serve"]));
+        let follower = command.starts_runs().then(|| Follower::start(&context)).flatten();
+        let status = match command {
             Command::Serve(args) => serve::run(args, &context).await,
             Command::Ask(args) => ask::run(args, &context).await,
             Command::Chat(args) => chat::run(args, &context).await,
@@ -74,8 +91,12 @@ impl Cli {
             Command::Memory(args) => memory::run(args, &context).await,
             Command::Mcp(args) => mcp::run(args, &context).await,
             Command::Research(args) => research::run(args, &context).await,
+            Command::Completions(args) => completions::run(&args, &context),
         };
         context.servers.close().await;
+        if let Some(follower) = follower {
+            follower.hand_over().await;
+        }
         status
     }
 }

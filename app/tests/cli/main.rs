@@ -7,6 +7,8 @@ mod mcp;
 mod memory;
 mod research;
 mod runs;
+mod setup;
 mod shop;
+mod sinks;
 #[path = "../support/mod.rs"]
 mod support;

@@ -9,7 +9,7 @@ use till_mock::Mock;
 use crate::shop;
 use crate::support::{Home, json, stderr, stdout};
 
-fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + Duration::from_secs(120);
     loop {
         if let Some(found) = look() {
@@ -20,17 +20,17 @@ fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-fn newest(home: &Home, status: &str) -> Option<String> {
+pub fn newest(home: &Home, status: &str) -> Option<String> {
     home.json(&["runs", "list", "--status", status])["runs"][0]["id"].as_str().map(str::to_owned)
 }
 
-fn kill(mut child: Child) {
+pub fn kill(mut child: Child) {
     child.kill().expect("a running child");
     child.wait().expect("its exit");
 }
 
 /// Asks through a mock whose Judge never replies, and returns once the Judge has been asked.
-fn ask_until_the_judge(home: &Home) -> (Child, Mock) {
+pub fn ask_until_the_judge(home: &Home) -> (Child, Mock) {
     let is_judge = |seen: &till_mock::Seen| seen.system().contains("You are the Judge");
     let mock = Mock::start(move |seen| {
         shop::agents(seen).after(Duration::from_secs(if is_judge(seen) { 600 } else { 0 }))
@@ -134,4 +134,49 @@ fn ctrl_c_keeps_the_checked_table_and_the_trace() {
     assert_eq!(answer["outcome"], "blocked");
     assert_eq!(answer["tables"][0]["rows"], json!([[100.0]]));
     assert_eq!(newest(&home, "finished").as_deref(), answer["run_id"].as_str());
+}
+
+fn listed_ids(home: &Home) -> Vec<String> {
+    let runs = home.json(&["runs", "list", "--limit", "50"])["runs"].take();
+    runs.as_array().unwrap().iter().map(|run| run["id"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn prune_removes_old_runs_whole_and_keeps_new_and_waiting_ones() {
+    let home = shop::home();
+    let ask = |question| home.json(&["ask", question])["run_id"].as_str().unwrap().to_owned();
+    let [old, new] = ["Revenue", "Orders"].map(ask);
+    let wait = ["ask", "Remember to leave out France unless I ask", "--wait", "-q"];
+    let child = home.command().args(wait).stderr(Stdio::null()).spawn().unwrap();
+    let waiting = eventually(|| newest(&home, "waiting"));
+    kill(child);
+    let traces = home.path().join("traces");
+    let index = std::fs::read_to_string(traces.join("traces.jsonl")).unwrap();
+    std::fs::write(traces.join("traces.jsonl"), index.replacen("\"started\":\"20", "\"started\":\"19", 1)).unwrap();
+    let research_files = traces.join("research").join(&old);
+    std::fs::create_dir_all(&research_files).unwrap();
+
+    assert_eq!(home.json(&["runs", "prune", "--dry-run"])["removed"], json!([old]));
+    assert_eq!(listed_ids(&home).len(), 3);
+    assert_eq!(home.json(&["runs", "prune"])["removed"], json!([old]));
+    assert_eq!(listed_ids(&home), [waiting.as_str(), new.as_str()]);
+    assert!(!traces.join(format!("runs/{old}.jsonl")).exists() && !research_files.exists());
+    assert_eq!(home.json(&["runs", "prune", "--keep", "1"])["removed"], json!([]));
+    assert_eq!(home.json(&["runs", "prune", "--older-than", "0h"])["removed"], json!([new]));
+    assert_eq!(listed_ids(&home), [waiting]);
+    assert_eq!(home.run(&["runs", "prune", "--older-than", "soon"]).status.code(), Some(2));
+}
+
+#[test]
+fn pruning_beside_other_processes_loses_none_of_their_runs() {
+    let home = shop::home();
+    let ask = |_| home.command().args(["ask", "Revenue", "-q"]).stdout(Stdio::null()).spawn().unwrap();
+    let mut children: Vec<_> = (0..12).map(ask).collect();
+
+    let mut removed = 0;
+    while children.iter_mut().any(|child| child.try_wait().unwrap().is_none()) {
+        removed += home.json(&["runs", "prune", "--keep", "1"])["removed"].as_array().unwrap().len();
+    }
+
+    assert_eq!(removed + listed_ids(&home).len(), 12);
 }

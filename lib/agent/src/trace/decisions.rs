@@ -88,6 +88,10 @@ impl TraceStore {
         if !is_safe_name(call) {
             return Err(StoreError::Damaged(format!("run {id} holds an invalid call id")));
         }
-        Ok(self.root().join("approvals").join(id.as_str()).join(format!("{call}.json")))
+        Ok(self.decisions_folder(id).join(format!("{call}.json")))
+    }
+
+    pub(super) fn decisions_folder(&self, id: &RunId) -> PathBuf {
+        self.root().join("approvals").join(id.as_str())
     }
 }

@@ -12,30 +12,45 @@ const CHUNK: u64 = 32 * 1024;
 
 /// The index, locked against every other writer until this is dropped.
 pub(super) struct IndexWriter {
-    file: File,
+    /// A file of its own, because a prune replaces the index, and a lock on that would go with it.
+    lock: File,
     path: PathBuf,
 }
 
 impl IndexWriter {
     pub fn lock(path: PathBuf) -> Result<Self, StoreError> {
-        let opened = File::options().read(true).append(true).create(true).open(&path);
-        let file = opened.and_then(|file| file.lock().map(|()| file)).map_err(StoreError::at(&path))?;
-        Ok(Self { file, path })
+        let lock_path = path.with_extension("lock");
+        let opened = File::options().write(true).create(true).truncate(false).open(&lock_path);
+        let lock = opened.and_then(|file| file.lock().map(|()| file)).map_err(StoreError::at(&lock_path))?;
+        Ok(Self { lock, path })
     }
 
     pub fn append(&mut self, summary: &RunSummary) -> Result<(), StoreError> {
-        let mut append = || {
+        let append = || {
+            let mut file = File::options().read(true).append(true).create(true).open(&self.path)?;
             // A line that a kill tore off must not swallow this one.
-            let separator = if ends_mid_line(&mut self.file)? { "\n" } else { "" };
-            self.file.write_all(format!("{separator}{}\n", serde_json::to_string(summary)?).as_bytes())
+            let separator = if ends_mid_line(&mut file)? { "\n" } else { "" };
+            file.write_all(format!("{separator}{}\n", serde_json::to_string(summary)?).as_bytes())
         };
         append().map_err(StoreError::at(&self.path))
+    }
+
+    /// Replaces the index whole or not at all.
+    pub fn replace(&mut self, lines: &[u8]) -> Result<(), StoreError> {
+        let draft = self.path.with_extension("new");
+        let replace = || {
+            let mut file = File::create(&draft)?;
+            file.write_all(lines)?;
+            file.sync_all()?;
+            std::fs::rename(&draft, &self.path)
+        };
+        replace().map_err(StoreError::at(&self.path))
     }
 }
 
 impl Drop for IndexWriter {
     fn drop(&mut self) {
-        let _ = self.file.unlock();
+        let _ = self.lock.unlock();
     }
 }
 

@@ -128,6 +128,22 @@ impl TraceStore {
         }
     }
 
+    /// The runs that ended after `last` did, oldest first: how to follow the history. `last` is the `id` and
+    /// `last_seq` of a summary that this gave before. With none, or one that was pruned, every run is given.
+    ///
+    /// A run that was interrupted and then resumed ends twice.
+    pub fn ended_after(&self, last: Option<(&RunId, u64)>) -> Result<Vec<RunSummary>, StoreError> {
+        // Gives the runs of killed processes their lines.
+        self.open_runs(None)?;
+        let mut index = IndexReader::open(&self.index_path(), u64::MAX)?;
+        let mut runs = Vec::new();
+        while let Some(run) = index.previous(&[])?.filter(|run| last != Some((&run.id, run.last_seq))) {
+            runs.push(run);
+        }
+        runs.reverse();
+        Ok(runs)
+    }
+
     fn was_resumed_since(&self, run: &RunSummary) -> bool {
         run.status == RunStatus::Interrupted
             && self.summary(&run.id).is_ok_and(|now| now.last_seq != run.last_seq)

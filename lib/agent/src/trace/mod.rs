@@ -7,6 +7,7 @@ mod id;
 mod index;
 mod listing;
 mod log;
+mod prune;
 mod store;
 mod summary;
 mod totals;

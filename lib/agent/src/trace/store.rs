@@ -3,6 +3,7 @@
 //! ```text
 //! runs/ID.jsonl            the run's events
 //! traces.jsonl             one summary line for each run that has ended
+//! traces.lock              held while that file is written
 //! open/ID                  an empty file for each run that has no such line yet
 //! approvals/ID/CALL.json   decisions, which any process may write
 //! ```
@@ -147,7 +148,7 @@ impl TraceStore {
         self.open_folder().join(id.as_str())
     }
 
-    fn log_path(&self, id: &RunId) -> PathBuf {
+    pub(super) fn log_path(&self, id: &RunId) -> PathBuf {
         self.root.join("runs").join(format!("{id}.jsonl"))
     }
 

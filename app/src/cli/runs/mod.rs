@@ -1,5 +1,8 @@
 //! `till runs`.
 
+mod export;
+mod prune;
+
 use std::process::ExitCode;
 
 use anyhow::Context as _;
@@ -55,6 +58,16 @@ enum Command {
         #[command(flatten)]
         attach: AttachFlags,
     },
+    /// Remove old runs; those that are running or waiting always stay
+    Prune(prune::Args),
+    /// Send what the OpenTelemetry collector and PostgreSQL do not have yet
+    Export(export::Args),
+}
+
+impl Args {
+    pub fn starts_runs(&self) -> bool {
+        matches!(self.command, Command::Replay { .. } | Command::Resume { .. })
+    }
 }
 
 #[derive(clap::Args)]
@@ -93,6 +106,8 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         }
         Command::Deny { id, call, reason } => decide(&id, &call, Decision::deny(reason), context)?,
         Command::Resume { id, attend, attach } => return resume(&id, &attend, &attach, context).await,
+        Command::Prune(args) => prune::run(&args, context)?,
+        Command::Export(args) => return export::run(&args, context).await,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -203,4 +218,8 @@ async fn replay(id: &RunId, context: &Context) -> anyhow::Result<ExitCode> {
         });
     }
     Ok(if is_same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
