@@ -65,7 +65,7 @@ impl Definition {
     }
 
     /// The entry as a search index holds it.
-    pub fn passage(&self) -> Passage {
+    fn passage(&self) -> Passage {
         Passage::new(&self.id, &self.title, &self.text)
             .with_synonyms(self.synonyms.iter().chain(&self.keywords))
     }

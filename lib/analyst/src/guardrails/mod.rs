@@ -21,7 +21,7 @@ use crate::glossary::Definition;
 use crate::receipts::{Receipted, ResultTable};
 
 /// What a draft may rest on. Memory and earlier turns are deliberately no part of it.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Evidence<'a> {
     question: &'a str,
     tables: &'a [ResultTable],
@@ -153,11 +153,4 @@ pub fn review(draft: &str, evidence: &Evidence<'_>) -> Result<Receipted, Vec<Vio
 /// Fills the draft's pointers and checks nothing, to measure what the checks are worth.
 pub fn fill(draft: &str, tables: &[ResultTable]) -> Receipted {
     draft::fill(draft, tables).draft
-}
-
-/// The definitions that a draft cites as `[id]` or names by their title.
-pub fn cited<'a>(draft: &str, definitions: &'a [Definition]) -> Vec<&'a Definition> {
-    let words = text::plain_words(draft);
-    let is_named = |name: &str| words.contains(&text::plain_words(name));
-    definitions.iter().filter(|definition| is_named(&definition.id) || is_named(&definition.title)).collect()
 }

@@ -36,6 +36,7 @@ pub struct Receipt {
 
 /// Text with a receipt for each figure that came from a table, in reading order.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Receipted {
     /// The text for the reader.
     pub text: String,
@@ -54,14 +55,6 @@ impl Receipted {
             ..receipt
         };
         self.receipts.extend(other.receipts.into_iter().map(moved));
-    }
-
-    /// The same with `text` in front.
-    #[must_use]
-    pub fn prefixed(self, text: &str) -> Self {
-        let mut all = Self::from(text);
-        all.append(self);
-        all
     }
 
     /// `text` as one figure that came from a cell.

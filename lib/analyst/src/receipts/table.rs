@@ -14,6 +14,7 @@ pub(super) const POINTS: &str = " percentage points";
 
 /// A query's result within an answer. It dereferences to its [`Table`], and in JSON has that table's fields.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ResultTable {
     /// Unique within the answer: `q1`, `q2`.
     pub id: String,
@@ -64,7 +65,7 @@ impl ResultTable {
     }
 
     /// The pointer that a draft uses for a cell, whose row and column count from 0: `{q1.1.revenue}`.
-    pub fn pointer(&self, row: usize, column: usize) -> String {
+    pub(crate) fn pointer(&self, row: usize, column: usize) -> String {
         let name = self.columns.get(column).map(|column| pointer_name(&column.name)).unwrap_or_default();
         format!("{{{}.{}.{name}}}", self.id, row.saturating_add(1))
     }

@@ -9,6 +9,7 @@ use super::turn::key_column;
 #[non_exhaustive]
 pub enum Reading {
     /// Figures: run these steps in order.
+    #[non_exhaustive]
     Steps {
         /// At least one.
         steps: Vec<Step>,
@@ -16,6 +17,7 @@ pub enum Reading {
         notes: Vec<String>,
     },
     /// The meaning of a term, from the glossary.
+    #[non_exhaustive]
     Define {
         /// The term as the question spells it.
         term: String,
@@ -23,6 +25,7 @@ pub enum Reading {
     /// What the data holds and what can be asked.
     Describe,
     /// A request to keep something in long-term memory.
+    #[non_exhaustive]
     Remember {
         /// What to keep, without the words of the request.
         text: String,
@@ -71,11 +74,6 @@ impl Step {
     /// The query before any keys of earlier steps are filled in.
     pub fn draft(&self) -> &Query {
         &self.query
-    }
-
-    /// The positions of the earlier steps whose rows it needs.
-    pub fn needs(&self) -> impl Iterator<Item = usize> {
-        self.links.iter().map(|link| link.step)
     }
 
     /// The query to run, given the tables of the steps before it, in order.

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use till_analyst::glossary::Definition;
 use till_analyst::guardrails::{Check, Evidence, fill, review};
-use till_analyst::receipts::{ResultTable, narrate};
+use till_analyst::receipts::{Receipted, ResultTable, narrate};
 use till_retail::Dataset;
 
 use crate::support::{assert_receipts_hold, shop, tables};
@@ -51,7 +51,8 @@ fn typed_and_pointed_figures_both_get_receipts() {
     let data = small_shop();
     let tables = tables(&data, &[BY_COUNTRY]);
     let draft = " Voilà: France took 1.2k and Spain {q1.2.revenue}.\n";
-    let answer = review(draft, &Evidence::new("", &tables, &data)).unwrap().prefixed("É. ");
+    let mut answer = Receipted::from("É. ");
+    answer.append(review(draft, &Evidence::new("", &tables, &data)).unwrap());
     assert_eq!(answer.text, "É. Voilà: France took 1.2k and Spain 300.00.");
     let receipts: Vec<_> =
         answer.receipts.iter().map(|receipt| (receipt.text.as_str(), receipt.row)).collect();

@@ -7,7 +7,7 @@ use crate::{SAMPLE, notation};
 
 fn read(reader: RuleReader, question: &str) -> (Query, String) {
     match reader.read(question) {
-        Reading::Steps { steps, notes } => (steps[0].draft().clone(), notes.join(" ")),
+        Reading::Steps { steps, notes, .. } => (steps[0].draft().clone(), notes.join(" ")),
         other => panic!("{question}: {other:?}"),
     }
 }
