@@ -1,7 +1,7 @@
 //! Arithmetic on periods.
 
 use chrono::{Datelike, Months, NaiveDate, TimeDelta};
-use till_retail::{Dimension, Filter, Period};
+use till_retail::{Dataset, Dimension, Filter, Period};
 
 /// Places periods by the data's last day.
 #[derive(Debug, Clone, Copy)]
@@ -10,6 +10,10 @@ pub(super) struct Calendar {
 }
 
 impl Calendar {
+    pub fn of(dataset: &Dataset) -> Self {
+        Self { today: dataset.last_day() }
+    }
+
     /// The first and last day, with open ends as far away as dates go.
     pub fn days(self, period: Period) -> (NaiveDate, NaiveDate) {
         let (first, last) = period.dates(self.today);

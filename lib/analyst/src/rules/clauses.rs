@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::refusal::Refusal;
-use super::scan::{Ask, Item, Pointer, Token};
+use super::scan::{Ask, Count, Item, Pointer, Token, Topic};
 
 /// Words that make a statement a condition on the answer, so that it cannot be passed over.
 const CONDITIONS: &str = "only|solely|specifically|interested|focus|focusing|focused|care|concerned|assume|assuming|\
@@ -110,55 +110,86 @@ fn pieces(sentence: &[Item]) -> Vec<&[Item]> {
 
 /// A statement about the asker's day, with words that the grammar does not know and no request in it.
 fn is_background(piece: &[Item]) -> bool {
-    let skipped = piece
-        .iter()
-        .take_while(|item| {
-            item.token == Token::Aside || item.is("and|but|as|since|because|cos|so|just|ok|okay|right")
-        })
-        .count();
-    let piece = &piece[skipped..];
-    let Some(first) = piece.first() else { return false };
-    let is_statement = first.is(SUBJECTS)
-        || first.token == Token::Unknown && first.text.ends_with("ing")
-        || matches!(&piece[usize::from(first.is("the"))..], [name, verb, ..] if matches!(name.token, Token::Value(_) | Token::Unknown) && (first.is("the") || name.token != Token::Unknown) && verb.token == Token::Unknown && verb.text.ends_with('s'))
-        || first.is("doing|getting|making|putting|looking at")
-        || (first.token.is_foreign() || first.token.is_term() || first.is("the|sales"))
-            && piece.iter().skip(1).take(4).any(|item| item.is(STATIVE));
-    let wish = piece.iter().position(|item| {
-        item.is("need|needs|want|wants|wanted|like|love|know|wondering|asked|asking|after|see|curious")
-    });
-    // "I want to reward our best customers" wishes for something other than a figure.
-    let wish = wish.filter(|&at| !matches!(&piece[at + 1..], [to, verb, ..] if to.is("to") && !matches!(verb.token, Token::Filler | Token::Ask(_) | Token::Versus | Token::Rank | Token::Split)));
-    let is_wanted = |item: &Item| {
-        item.token.is_rank()
-            || matches!(item.token, Token::Metric(_) | Token::Absent(super::scan::Topic::Measure))
+    let is_lead_in = |item: &&Item| {
+        item.token == Token::Aside || item.is("and|but|as|since|because|cos|so|just|ok|okay|right")
     };
-    let asks = piece.iter().any(|item| {
-        matches!(item.token, Token::Ask(Ask::HowMany | Ask::HowMuch | Ask::Which | Ask::Who | Ask::What))
-    }) && piece.iter().any(|item| item.token.is_head() || item.token.is_rank())
-        || wish.is_some_and(|wish| {
-            piece[wish..].iter().any(is_wanted)
-                && !piece[wish..]
-                    .iter()
-                    .any(|item| item.token == Token::Unknown && item.is("review|update|pack"))
-        });
-    let restricts = piece.iter().any(|item| {
+    let piece = &piece[piece.iter().take_while(is_lead_in).count()..];
+    let is_chat = any(piece, Token::is_foreign)
+        || !piece.iter().any(|item| is_meaningful(item) && !matches!(item.token, Token::Pointer(_)));
+    is_statement(piece)
+        && is_chat
+        && !asks_for_figure(piece)
+        && !may_narrow(piece)
+        && piece.iter().any(is_meaningful)
+}
+
+fn any(items: &[Item], is_it: fn(&Token) -> bool) -> bool {
+    items.iter().any(|item| is_it(&item.token))
+}
+
+/// Whether it opens as a statement does: with a subject, or as "preparing the slides".
+fn is_statement(piece: &[Item]) -> bool {
+    let Some(first) = piece.first() else { return false };
+    // An unknown word that ends in "s" is taken for a verb: "Spain worries me", "the board meets".
+    let has_unknown_verb = match &piece[usize::from(first.is("the"))..] {
+        [name, verb, ..] => {
+            let is_subject =
+                matches!(name.token, Token::Value(_)) || first.is("the") && name.token == Token::Unknown;
+            is_subject && verb.token == Token::Unknown && verb.text.ends_with('s')
+        }
+        _ => false,
+    };
+    let has_stative_verb = (first.token.is_foreign() || first.token.is_term() || first.is("the|sales"))
+        && piece.iter().skip(1).take(4).any(|item| item.is(STATIVE));
+    first.is(SUBJECTS)
+        || first.token == Token::Unknown && first.text.ends_with("ing")
+        || first.is("doing|getting|making|putting|looking at")
+        || has_unknown_verb
+        || has_stative_verb
+}
+
+/// Whether it holds a question, or a wish for a figure or a ranking.
+fn asks_for_figure(piece: &[Item]) -> bool {
+    let asks = |token: &Token| {
+        matches!(token, Token::Ask(Ask::HowMany | Ask::HowMuch | Ask::Which | Ask::Who | Ask::What))
+    };
+    if any(piece, asks) && any(piece, |token| token.is_head() || token.is_rank()) {
+        return true;
+    }
+    let is_wish = |item: &Item| {
+        item.is("need|needs|want|wants|wanted|like|love|know|wondering|asked|asking|after|see|curious")
+    };
+    let Some(at) = piece.iter().position(is_wish) else { return false };
+    let wish = &piece[at..];
+    // "I want to reward our best customers" wishes for something other than a figure.
+    if let [_, to, verb, ..] = wish
+        && to.is("to")
+        && !matches!(verb.token, Token::Filler | Token::Ask(_) | Token::Versus | Token::Rank | Token::Split)
+    {
+        return false;
+    }
+    any(wish, |token| token.is_rank() || matches!(token, Token::Metric(_) | Token::Absent(Topic::Measure)))
+        && !wish.iter().any(|item| item.token == Token::Unknown && item.is("review|update|pack"))
+}
+
+/// Whether it may limit what the answer is about, and so must not be passed over.
+fn may_narrow(piece: &[Item]) -> bool {
+    let restricts = |item: &Item| {
         item.is(CONDITIONS)
             || matches!(item.token, Token::Exclude | Token::Excluded)
             || item.is("i mean|i meant|mean")
-    });
+    };
     // "Wholesale customers" may be whom the question is about.
-    let qualifies = piece.windows(2).any(|pair| {
-        let is_rows = matches!(pair[1].token, Token::Noun(_, super::scan::Count::Many))
+    let qualifies = |pair: &[Item]| {
+        let is_rows = matches!(pair[1].token, Token::Noun(_, Count::Many))
             && pair[1].token.counted().is_some()
             || pair[1].is("sales|revenue");
         pair[0].token.is_foreign() && !pair[0].text.ends_with("ing") && is_rows
-    });
-    let is_chat = piece.iter().any(|item| item.token.is_foreign())
-        || !piece.iter().any(|item| is_meaningful(item) && !matches!(item.token, Token::Pointer(_)));
-    is_statement && is_chat && !asks && !restricts && !qualifies && piece.iter().any(is_meaningful)
+    };
+    piece.iter().any(restricts) || piece.windows(2).any(qualifies)
 }
 
+/// Cuts the items into requests. A full stop that starts none becomes a comma.
 fn requests(items: &[Item]) -> Vec<Vec<Item>> {
     let mut requests: Vec<Vec<Item>> = Vec::new();
     let mut current: Vec<Item> = Vec::new();
@@ -174,8 +205,9 @@ fn requests(items: &[Item]) -> Vec<Vec<Item>> {
         }
     }
     requests.push(current);
-    let first = requests.remove(0);
-    [first].into_iter().chain(requests.into_iter().filter(|request| !is_echo(request))).collect()
+    let later = requests.split_off(1);
+    requests.extend(later.into_iter().filter(|request| !is_echo(request)));
+    requests
 }
 
 /// "And by how much", "how many did each place": the first answer already says.
@@ -211,15 +243,14 @@ pub(super) fn has_head(items: &[Item]) -> bool {
     })
 }
 
+/// Whether `joint`, such as "and" or a full stop, parts two requests rather than the items of a list.
 fn starts_request(before: &[Item], joint: &Item, after: &[Item]) -> bool {
     let is_stop = joint.token == Token::Stop;
-    if !(is_stop || joint.is("and|then|plus|,|as well"))
-        || !has_head(before) && !before.iter().any(|item| item.token.is_rank())
+    if !(is_stop || joint.is("and|then|plus|,|as well")) || !has_head(before) && !any(before, Token::is_rank)
     {
         return false;
     }
     let Some(lead) = after.iter().position(is_meaningful) else { return false };
-    let any = |items: &[Item], is_it: fn(&Token) -> bool| items.iter().any(|item| is_it(&item.token));
     let goes_on = matches!(after[lead].token, Token::Not | Token::Never | Token::Since | Token::Verb(_));
     let says_then = !goes_on && (joint.is("then") || after[..lead].iter().any(|item| item.is("then")));
     if joint.is(",") {
@@ -230,24 +261,22 @@ fn starts_request(before: &[Item], joint: &Item, after: &[Item]) -> bool {
             && any(before, Token::is_opener)
             && after[lead].token != Token::Ask(Ask::Show);
     }
-    let opener = after
-        .iter()
-        .filter(|item| {
-            is_meaningful(item)
-                && !item.token.is_term()
-                && !matches!(item.token, Token::By | Token::Pointer(_))
-        })
-        .map(|item| &item.token)
-        .next();
-    let is_question = opener.is_some_and(|token| {
+    let opener = after.iter().find(|item| {
+        is_meaningful(item) && !item.token.is_term() && !matches!(item.token, Token::By | Token::Pointer(_))
+    });
+    let is_question = opener.map(|item| &item.token).is_some_and(|token| {
         token.is_opener()
             && (has_head(after) || *token != Token::Ask(Ask::Show) || any(after, Token::is_rank) && !is_stop)
     });
     let leads_with_term = after[lead].token.is_term() && !is_stop;
-    if says_then || is_question && !leads_with_term || after[lead].token == Token::Continue {
-        return true;
-    }
-    let is_figure = |token: &Token| token.is_head();
+    says_then
+        || is_question && !leads_with_term
+        || after[lead].token == Token::Continue
+        || names_own_figure(before, after, lead, is_stop)
+}
+
+/// Whether `after`, which has no word of request, is one all the same. `lead` is its first meaningful item.
+fn names_own_figure(before: &[Item], after: &[Item], lead: usize, is_stop: bool) -> bool {
     let is_owned = matches!(after[lead].token, Token::Pointer(_));
     let head = after[lead..].iter().find(|item| {
         is_meaningful(item)
@@ -256,8 +285,8 @@ fn starts_request(before: &[Item], joint: &Item, after: &[Item]) -> bool {
     match head.map(|item| &item.token) {
         // "The top products and the top customers", but not "the best and worst month".
         Some(Token::Best(..)) => {
-            (has_head(after) || !is_stop && any(after, is_figure))
-                && any(before, is_figure)
+            (has_head(after) || !is_stop && any(after, Token::is_head))
+                && any(before, Token::is_head)
                 && !before
                     .last()
                     .is_some_and(|item| item.token.is_rank() || matches!(item.token, Token::Number(..)))
@@ -277,11 +306,11 @@ fn starts_request(before: &[Item], joint: &Item, after: &[Item]) -> bool {
                 && !any(before, |token| matches!(token, Token::Versus | Token::Change(_) | Token::Exclude))
         }
         // "Revenue in France and orders in Spain", "the best seller and its monthly revenue".
-        Some(token) if is_figure(token) || matches!(token, Token::Every(_)) => {
+        Some(token) if token.is_head() || matches!(token, Token::Every(_)) => {
             let has_own_scope = any(after, |token| {
                 token.is_term() || matches!(token, Token::Every(_) | Token::By | Token::AllTime)
             });
-            let last_figure = before.iter().rposition(|item| is_figure(&item.token)).unwrap_or_default();
+            let last_figure = before.iter().rposition(|item| item.token.is_head()).unwrap_or_default();
             let closes_with_scope = any(&before[last_figure..], Token::is_term)
                 || before[..last_figure].iter().any(|item| item.token == Token::By);
             let is_bound = any(after, |token| matches!(token, Token::Bound(_) | Token::BoundAfter(_)));

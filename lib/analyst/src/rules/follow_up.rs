@@ -1,13 +1,17 @@
 //! How a clause builds on the one before: as an edit, under its selection, or not at all.
 
-use till_retail::{Dimension, Filter, FilterOp, Metric, Selection};
+use till_retail::{Dimension, Filter, FilterOp, Metric, Period, Selection};
 
 use super::calendar::Calendar;
 use super::clauses::has_head;
 use super::pointers::Refers;
 use super::refusal::Refusal;
 use super::scan::{Ask, Item, Token};
-use super::slots::{Slots, is_positive};
+use super::slots::{Each, Rank, Slots, is_positive};
+
+/// Words that may stand before the "and" or "only" that opens a follow-up.
+const CHAT: &str =
+    "ok|okay|right|so|,|-|great|good|now|fine|well|alright|then|actually|oh|perfect|cool|nice|interesting";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Relation {
@@ -33,7 +37,7 @@ pub(super) fn relation(items: &[Item], refers: Refers, is_same_question: bool) -
     if starts_afresh(items) {
         return Relation::Fresh;
     }
-    let opening = items.iter().find(|item| !item.is("ok|okay|right|so|,|-|great|good|now|fine|well|alright|then|actually|oh|perfect|cool|nice|interesting"));
+    let opening = items.iter().find(|item| !item.is(CHAT));
     let continues = any(|token| *token == Token::Continue)
         || says("too|as well|also|add")
         || !is_same_question && opening.is_some_and(|item| item.is("and|but|only|just"));
@@ -43,7 +47,9 @@ pub(super) fn relation(items: &[Item], refers: Refers, is_same_question: bool) -
     let only_says_whose =
         !any(|token| matches!(token, Token::Metric(_) | Token::Verb(_))) && is_bare && says("now|only|just");
     let has_scope = any(|token| token.is_term() || *token == Token::AllTime);
+    // "We" speaks of the whole business, which loosens the tie to an earlier selection.
     let has_we = says("we|our|us");
+    // The first arm that fits wins: pointers, then words that continue, then a selection of its own.
     match refers {
         Refers::Part => Relation::Either,
         _ if !has_head(items) || only_says_whose || says("instead") => Relation::Edit,
@@ -140,12 +146,7 @@ pub(super) fn edit(
     let has = |token: Token| items.iter().any(|item| item.token == token);
     let adds = has(Token::Include) && new.query.metrics != [Metric::Revenue]
         || items.iter().any(|item| item.is("also|plus"));
-    let mut slots = Slots {
-        notes: new.notes.clone(),
-        also_each: new.also_each.clone(),
-        detail: earlier.detail.clone(),
-        ..earlier.clone()
-    };
+    let mut slots = Slots { notes: new.notes.clone(), also_each: new.also_each.clone(), ..earlier.clone() };
     if !earlier.query.among.is_empty()
         && (new.query.period.is_some()
             || new.query.filters.iter().any(|filter| filter.dimension == Dimension::Product))
@@ -178,7 +179,17 @@ pub(super) fn edit(
         .query
         .filters
         .retain(|filter| !filter.dimension.is_calendar() || new.query.filters.contains(filter));
-    // After a question on March 2010, "and 2011?" may mean March 2011 or all of it.
+    Ok(with_same_part(slots, earlier, period, items, calendar))
+}
+
+/// After a question on March 2010, "and 2011?" may mean March 2011 or all of it, so both are given.
+fn with_same_part(
+    slots: Slots,
+    earlier: &Slots,
+    period: Period,
+    items: &[Item],
+    calendar: Calendar,
+) -> Vec<Slots> {
     let is_year = calendar.unit(period) == Some(Dimension::Year)
         && !items
             .iter()
@@ -192,18 +203,13 @@ pub(super) fn edit(
     let same_part = part
         .filter(|&old| calendar.year(old).is_some())
         .and_then(|old| calendar.in_year(old, calendar.year(period)?));
-    Ok(match same_part {
-        Some(part) => {
-            let mut narrow = slots.clone();
-            narrow.query.period = Some(part);
-            narrow.notes.push(format!(
-                "That may mean {} or the whole year, so both are shown.",
-                calendar.label(part)
-            ));
-            vec![narrow, slots]
-        }
-        None => vec![slots],
-    })
+    let Some(part) = same_part else { return vec![slots] };
+    let mut narrow = slots.clone();
+    narrow.query.period = Some(part);
+    narrow
+        .notes
+        .push(format!("That may mean {} or the whole year, so both are shown.", calendar.label(part)));
+    vec![narrow, slots]
 }
 
 fn edit_figures(slots: &mut Slots, new: &Slots, adds: bool, includes: bool) {
@@ -256,13 +262,14 @@ fn edit_filters(slots: &mut Slots, new: &Slots, adds: bool, clears: bool) {
                 own.dimension == filter.dimension && own.op == FilterOp::Is && own.values.len() > 1
             });
         if adds && is_union {
-            slots.also_each = Some(super::slots::Each::Group(filter.dimension.clone()));
+            slots.also_each = Some(Each::Group(filter.dimension.clone()));
         }
     }
     slots.links.extend(new.links.iter().cloned());
     slots.query.among.extend(new.query.among.iter().cloned());
 }
 
+/// `adds` is for "also" and "including"; `is_key` says that the rows are of the filter's dimension.
 fn edit_filter(filters: &mut Vec<Filter>, new: &Filter, adds: bool, is_key: bool) {
     let opposite = filters.iter().position(|old| {
         old.dimension == new.dimension
@@ -301,6 +308,7 @@ fn edit_filter(filters: &mut Vec<Filter>, new: &Filter, adds: bool, is_key: bool
     }
 }
 
+/// Edits what the rows are, how they are ranked and bounded, and their share.
 fn edit_shape(slots: &mut Slots, new: &Slots, items: &[Item]) {
     let has = |token: Token| items.iter().any(|item| item.token == token);
     let says_total = has(Token::Together) || items.iter().any(|item| item.is("total|sum"));
@@ -351,7 +359,7 @@ fn edit_shape(slots: &mut Slots, new: &Slots, items: &[Item]) {
         let count = rank
             .count
             .or(old.count.filter(|&count| !rank.is_singular && (count > 1 || new.subject.is_none())));
-        slots.rank = Some(super::slots::Rank { ends, count, ..rank.clone() });
+        slots.rank = Some(Rank { ends, count, ..rank.clone() });
     }
     slots.query.having.retain(|old| !new.query.having.iter().any(|bound| bound.metric == old.metric));
     slots.query.having.extend(&new.query.having);
@@ -372,11 +380,12 @@ fn edit_shape(slots: &mut Slots, new: &Slots, items: &[Item]) {
     }
 }
 
+/// New sides replace the old, and a new period or value of the kind compared ends the comparison.
 fn edit_sides(slots: &mut Slots, new: &Slots) -> Result<(), Refusal> {
     slots.query.change = new.query.change.or(slots.query.change);
     if !new.query.compare.is_empty() {
         slots.query.change = new.query.change;
-        slots.show_each(super::slots::Each::Sides(new.query.compare.clone()));
+        slots.show_each(Each::Sides(new.query.compare.clone()));
         return Ok(());
     }
     let replaces = |side: &Selection| {

@@ -86,7 +86,7 @@ impl<'a> RuleReader<'a> {
     }
 
     fn calendar(&self) -> Calendar {
-        Calendar { today: self.dataset.last_day() }
+        Calendar::of(self.dataset)
     }
 }
 

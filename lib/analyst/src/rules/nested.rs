@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::scan::{Ask, Item, Token};
+use super::scan::{Ask, Count, Item, Token};
 
 const DETERMINERS: &str = "the|our|my";
 /// Words that make what follows the object of another request.
@@ -71,23 +71,19 @@ fn qualifiers_end(items: &[Item], mut end: usize) -> usize {
         let is_link = |at: &usize| is(items, *at, "of|in|for|the") || *token(items, *at) == Token::Exclude;
         let next = (end..items.len()).find(|at| !is_link(at)).unwrap_or(items.len());
         let figure = next + 1 + usize::from(*token(items, next + 1) == Token::Ask(Ask::NumberOf));
+        let is_figure = match token(items, figure) {
+            noun @ Token::Noun(_, Count::Many) => noun.counted().is_some(),
+            other => other.is_metric(),
+        };
         end = match token(items, next) {
-            Token::By
-                if matches!(
-                    token(items, figure),
-                    Token::Metric(_) | Token::Noun(_, super::scan::Count::Many)
-                ) && token(items, figure)
-                    .dimension()
-                    .is_none_or(|_| token(items, figure).counted().is_some()) =>
-            {
-                figure + 1
-            }
+            Token::By if is_figure => figure + 1,
             Token::AllTime | Token::Everything | Token::Value(_) | Token::Period(_) => next + 1,
             _ => return end,
         };
     }
 }
 
+/// Whether the rest of the clause asks something of the ranking, which is otherwise the request itself.
 fn is_object(items: &[Item], range: &Range<usize>) -> bool {
     let (before, after) = (&items[..range.start], &items[range.end..]);
     let governor = before.iter().rfind(|item| !item.is(DETERMINERS) && item.token != Token::Each);

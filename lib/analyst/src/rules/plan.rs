@@ -1,6 +1,9 @@
 //! Turns the clauses of a question into steps, each read against what came before it.
 
-use till_retail::{Dimension, Filter};
+use std::collections::HashSet;
+use std::ops::Range;
+
+use till_retail::{Dimension, Filter, FilterOp, Metric};
 
 use super::clauses::{self, has_head};
 use super::follow_up::{self, Relation};
@@ -9,7 +12,7 @@ use super::reading::{Link, Purpose, Step};
 use super::refusal::{Refusal, quote};
 use super::scan::{Ask, Item, Pointer, Scan, Scanner, Token, Topic};
 use super::slots::Slots;
-use super::{RuleReader, Turn, grammar, nested};
+use super::{RuleReader, TurnResult, grammar, nested};
 
 const MAX_STEPS: usize = 12;
 
@@ -30,7 +33,7 @@ pub(super) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub fn read(reader: &'a RuleReader<'a>, scanner: &Scanner, question: &str, scan: &Scan) -> Outcome<Self> {
         let mut parts = clauses::split(&scan.items);
-        let mut plan = Self::after(reader, reader.turns);
+        let mut plan = Self::new(reader);
         if let Some(first) = parts.requests.first() {
             plan.resume_declined(scanner, first)?;
         }
@@ -50,7 +53,7 @@ impl<'a> Plan<'a> {
         }
         plan.finish(&scan.items)?;
         let is_ignored =
-            |span: &std::ops::Range<usize>| parts.ignored.iter().any(|ignored| ignored.contains(&span.start));
+            |span: &Range<usize>| parts.ignored.iter().any(|ignored| ignored.contains(&span.start));
         let mended = scan.mended.iter().filter(|(span, _)| !is_ignored(span));
         plan.notes
             .extend(mended.map(|(span, meant)| format!("Read {} as \"{meant}\".", quote(question, span))));
@@ -61,10 +64,11 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    fn after(reader: &'a RuleReader<'a>, turns: &[Turn]) -> Self {
+    /// An empty plan, which can point at the last turn that had results.
+    fn new(reader: &'a RuleReader<'a>) -> Self {
         let results =
-            turns.iter().rfind(|turn| !turn.results.is_empty()).map_or(&[][..], |turn| &turn.results);
-        let earlier = |result: &super::TurnResult| Earlier {
+            reader.turns.iter().rfind(|turn| !turn.results.is_empty()).map_or(&[][..], |turn| &turn.results);
+        let earlier = |result: &TurnResult| Earlier {
             slots: Slots::from(&Step::from(result.query.clone())),
             rows: Rows::Known(Box::new(result.clone())),
         };
@@ -90,7 +94,7 @@ impl<'a> Plan<'a> {
             Token::Unknown | Token::Absent(Topic::Attribute)
                 if at > 0 && declined[at - 1].is("by|per|which") =>
             {
-                names(|token| token.is_head())
+                names(Token::is_head)
             }
             Token::Unknown | Token::NoSuch(_) | Token::Pointer(_) => {
                 names(|token| matches!(token, Token::Value(_)))
@@ -123,7 +127,7 @@ impl<'a> Plan<'a> {
             Token::Value(filter) => {
                 filter.dimension != Dimension::Weekday
                     && filter.dimension != Dimension::Hour
-                    && (filter.op == till_retail::FilterOp::Is || item.text.contains(' '))
+                    && (filter.op == FilterOp::Is || item.text.contains(' '))
             }
             Token::Period(dates) => dates.has_year && !dates.is_relative,
             _ => false,
@@ -309,7 +313,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Answers the ranking inside a clause first. Where only one of the two names a period, it is about both.
-    fn with_nested(&mut self, mut items: Vec<Item>, range: std::ops::Range<usize>) -> Outcome<Slots> {
+    fn with_nested(&mut self, mut items: Vec<Item>, range: Range<usize>) -> Outcome<Slots> {
         let has = |items: &[Item], token: Token| items.iter().any(|item| item.token == token);
         let is_all_time = |items: &[Item]| has(items, Token::AllTime) || has(items, Token::Everything);
         let mut inner = self.parse(&items[range.clone()], None)?;
@@ -318,6 +322,7 @@ impl<'a> Plan<'a> {
             return Err(Refusal::Word(items[range.start].clone()));
         };
         let is_single = rank.only_last || rank.count.map_or(rank.is_singular, |count| count == 1);
+        // The step is filled in below, once the ranking has been added.
         let link = Link {
             step: 0,
             dimension: dimension.clone(),
@@ -338,32 +343,12 @@ impl<'a> Plan<'a> {
         {
             outer.query.period = inner.query.period;
         }
-        let is_new =
-            |own: &[Filter], filter: &Filter| !own.iter().any(|own| own.dimension == filter.dimension);
-        if is_share {
-            inner.query.filters.extend(
-                outer
-                    .query
-                    .filters
-                    .iter()
-                    .filter(|filter| is_new(&inner.query.filters, filter))
-                    .cloned()
-                    .collect::<Vec<_>>(),
-            );
-            inner.fallback.extend(
-                outer
-                    .query
-                    .metrics
-                    .first()
-                    .filter(|metric| inner.fallback.is_empty() && **metric == till_retail::Metric::Returns),
-            );
-        }
-        let kept = inner.query.filters.iter().filter(|filter| {
-            is_new(&outer.query.filters, filter) && (is_share || filter.dimension != dimension)
-        });
-        outer.query.filters.extend(kept.cloned().collect::<Vec<_>>());
-        if outer.rank.is_some() && outer.also_each.is_some() && has(&items, Token::Each) {
-            outer.also_each.take().into_iter().for_each(|each| outer.show_each(each));
+        exchange_filters(&mut inner, &mut outer, &dimension, is_share);
+        if outer.rank.is_some()
+            && has(&items, Token::Each)
+            && let Some(each) = outer.also_each.take()
+        {
+            outer.show_each(each);
         }
         self.notes.extend(inner.add_steps(&mut self.steps)?);
         outer
@@ -389,10 +374,29 @@ impl<'a> Plan<'a> {
             }
             self.reader.dataset.resolve(&step.query)?;
         }
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         self.notes.retain(|note| seen.insert(note.clone()));
         Ok(())
     }
+}
+
+/// A clause takes the filters of the ranking inside it, but for those on what is `ranked`. For a share,
+/// each takes all of the other's, so that the part and the whole are of the same lines.
+fn exchange_filters(inner: &mut Slots, outer: &mut Slots, ranked: &Dimension, is_share: bool) {
+    let unsaid = |own: &[Filter], other: &[Filter]| -> Vec<Filter> {
+        let is_new = |filter: &&Filter| !own.iter().any(|own| own.dimension == filter.dimension);
+        other.iter().filter(is_new).cloned().collect()
+    };
+    if is_share {
+        let added = unsaid(&inner.query.filters, &outer.query.filters);
+        inner.query.filters.extend(added);
+        if inner.fallback.is_empty() && outer.query.metrics.first() == Some(&Metric::Returns) {
+            inner.fallback.push(Metric::Returns);
+        }
+    }
+    let mut added = unsaid(&outer.query.filters, &inner.query.filters);
+    added.retain(|filter| is_share || filter.dimension != *ranked);
+    outer.query.filters.extend(added);
 }
 
 /// In "the top products and the top customers in 2011", the year may be about both.

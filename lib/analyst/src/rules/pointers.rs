@@ -44,6 +44,7 @@ pub(super) struct Pointers<'a> {
 }
 
 impl Pointers<'_> {
+    /// Works from the end, so that a noun put in beside one pointer moves none that is still to do.
     pub fn resolve(&self, items: &mut Vec<Item>) -> Result<Refers, Refusal> {
         let mut refers = Refers::Nothing;
         for at in (0..items.len()).rev() {
@@ -125,9 +126,7 @@ impl Pointers<'_> {
             Pointer::It => {
                 is_result
                     || item.is("its") && has_owner && !is_counted
-                    || is_first
-                        && tokens().any(Token::is_term)
-                        && !tokens().all(|token| !matches!(token, Token::Value(_)))
+                    || is_first && tokens().any(|token| matches!(token, Token::Value(_)))
             }
             Pointer::That => is_result || is_first && has_head(before),
             Pointer::Row(_) => false,
@@ -242,16 +241,18 @@ enum Pick {
 
 impl Earlier {
     /// The dimension whose values were ranked or picked out.
-    pub fn listed(&self) -> Option<Dimension> {
+    fn listed(&self) -> Option<Dimension> {
         self.slots.subject.clone().filter(|_| self.slots.query.summary.is_none())
     }
 
+    /// The dimension of the rows, if they have just one.
     fn keyed(&self) -> Option<Dimension> {
         self.listed()
             .or_else(|| self.slots.query.by.first().cloned())
             .filter(|_| self.slots.query.by.len() + usize::from(self.slots.subject.is_some()) == 1)
     }
 
+    /// The picked rows as a value or a period if they are known, or else as a link to their step.
     fn token(&self, dimension: &Dimension, pick: Pick) -> Option<Token> {
         let length = self.slots.rank.as_ref().and_then(|rank| rank.count).map(|count| count as usize);
         let keys = match &self.rows {

@@ -3,7 +3,7 @@
 use till_retail::{Dataset, Dimension, Filter, FilterOp, Metric, Period, Query};
 
 use super::scan::{Item, Scanner, Token};
-use super::slots::{Slots, is_positive};
+use super::slots::{DEFAULT_COUNT, Slots, is_positive};
 use super::{RuleReader, grammar};
 
 /// Words that make a remark a standing rule.
@@ -114,7 +114,7 @@ impl Preference {
             for length in [&mut query.top, &mut query.bottom]
                 .into_iter()
                 .flatten()
-                .filter(|length| [10, count].contains(length))
+                .filter(|length| [DEFAULT_COUNT, count].contains(length))
             {
                 (*length, is_applied) = (count, true);
             }

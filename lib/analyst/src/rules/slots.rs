@@ -7,7 +7,7 @@ use super::refusal::Refusal;
 use super::scan::Direction;
 
 /// The length of a ranking that names none.
-const DEFAULT_COUNT: u32 = 10;
+pub(super) const DEFAULT_COUNT: u32 = 10;
 /// The most customers, products or orders in a list that names no length.
 const LONGEST_LIST: u32 = 100;
 
@@ -224,6 +224,7 @@ impl Slots {
     }
 }
 
+/// Whether a filter names what it keeps. "Guests" does, and "known customers" is its complement.
 pub(super) fn is_positive(filter: &Filter) -> bool {
     use till_retail::FilterOp::{Is, IsMissing, NameHas};
     matches!(filter.op, Is | NameHas | IsMissing)

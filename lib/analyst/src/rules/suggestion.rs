@@ -8,7 +8,7 @@ use super::scan::{Item, Token};
 /// Keeps the figure, the ranking or grouping, the country and the period that were understood.
 pub(super) fn instead_of(items: &[Item], dataset: &Dataset) -> String {
     let tokens = || items.iter().map(|item| &item.token);
-    let calendar = Calendar { today: dataset.last_day() };
+    let calendar = Calendar::of(dataset);
     let is_simple = |metric: &Metric| {
         metric.is_total() || matches!(metric, Metric::AverageOrderValue | Metric::ReturnRate)
     };

@@ -42,6 +42,7 @@ impl Clause<'_> {
         let metric = figure
             .map(|figure| figure.1)
             .or_else(|| self.earlier.filter(|_| !is_named)?.query.metrics.first().copied());
+        // Some averages are metrics of their own, such as the average order value.
         let ratio = match (&dimension, metric, summary) {
             (.., Some(Summary::Median)) => None,
             (Some(Dimension::Order), Some(Metric::Revenue | Metric::GrossRevenue) | None, _) => {
@@ -138,6 +139,7 @@ impl Clause<'_> {
             self.has(&Token::Metric(Metric::RevenuePerCustomer))
                 .then_some((summary, Some(Dimension::Customer)))
         };
+        // From the surest sign to the weakest: "average day", "per day", "a day", and so on.
         adjacent()
             .or_else(|| led_by("per").next())
             .or_else(|| led_by("a|an").next())
@@ -147,10 +149,8 @@ impl Clause<'_> {
             .or_else(any)
             .or_else(per_customer)
             .or_else(|| {
-                self.had(
-                    |token| matches!(token, Token::Value(filter) if filter.dimension == Dimension::Segment),
-                )
-                .then_some((summary, Some(Dimension::Customer)))
+                self.had(|token| token.is_value_of(&Dimension::Segment))
+                    .then_some((summary, Some(Dimension::Customer)))
             })
     }
 

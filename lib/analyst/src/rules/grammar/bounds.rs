@@ -33,8 +33,8 @@ impl Clause<'_> {
     /// Takes the words that make a number a bound. Returns its limits, and where it ends.
     fn limits(&mut self, at: usize, value: f64) -> Option<(Vec<(Comparison, f64)>, usize)> {
         let before = at.wrapping_sub(1);
-        let is_unit = |token: &Token| token.is_head();
-        let suffix = self.next_if(at, is_unit).filter(|&next| next == at + 1).unwrap_or(at) + 1;
+        // "Or more" may stand after the unit: "5 orders or more".
+        let suffix = self.next_if(at, Token::is_head).filter(|&next| next == at + 1).unwrap_or(at) + 1;
         let (limits, taken, end) = match (self.left.get(before), self.left.get(at + 2), self.left.get(suffix))
         {
             (Some(Token::Bound(op)), ..) => (vec![(*op, value)], before, at),
@@ -172,11 +172,12 @@ impl Clause<'_> {
 
     /// "Did more than once" of a share of customers is the repeat rate.
     pub(super) fn take_repeat_bound(&mut self) -> bool {
-        let is_repeat = matches!(&self.bounds[..], [OwnedBound { bound, .. }] if bound.metric == Metric::Orders
-            && (bound.op == Comparison::Over && bound.value == 1.0 || bound.op == Comparison::AtLeast && bound.value == 2.0));
+        let [OwnedBound { bound, .. }] = &self.bounds[..] else { return false };
+        let is_repeat = bound.metric == Metric::Orders
+            && (bound.op == Comparison::Over && bound.value == 1.0
+                || bound.op == Comparison::AtLeast && bound.value == 2.0);
         let nouns = self.all(|token| *token == Token::Noun(Dimension::Customer, Count::Many));
-        if is_repeat && !nouns.is_empty() && !self.left.iter().any(|token| matches!(token, Token::Metric(_)))
-        {
+        if is_repeat && !nouns.is_empty() && !self.left.iter().any(Token::is_metric) {
             self.bounds.clear();
             self.picked = None;
             nouns.iter().for_each(|&at| self.left[at] = Token::Filler);

@@ -1,5 +1,7 @@
 //! Comparisons and changes: which terms are the sides.
 
+use std::collections::HashSet;
+
 use till_retail::{Change, Dimension, Filter, Metric, Period, Selection};
 
 use super::{Clause, Outcome};
@@ -62,7 +64,11 @@ impl Clause<'_> {
     fn on_previous(&mut self) {
         let Some(at) = self.find(|token| matches!(token, Token::OnPrevious(_))) else { return };
         let Token::OnPrevious(unit) = self.take(at) else { return };
-        let has_two = self.periods().len() > 1 || self.had(|token| matches!(token, Token::Period(dates) if dates.ends.is_some_and(|(from, _)| self.calendar.unit(from) == Some(unit.clone()))) && unit == Dimension::Year);
+        let spans_years = |token: &Token| {
+            let Token::Period(dates) = token else { return false };
+            dates.ends.is_some_and(|(from, _)| self.calendar.unit(from) == Some(Dimension::Year))
+        };
+        let has_two = self.periods().len() > 1 || unit == Dimension::Year && self.had(spans_years);
         if has_two || self.has(&Token::Metric(Metric::Retention)) {
             return;
         }
@@ -124,6 +130,7 @@ impl Clause<'_> {
             .map(|&at| of_kind(&self.kind(at)))
             .find(|list| list.len() > 1 && list.iter().any(is_kept));
         let sides = match (&periods[..], values) {
+            // "France in 2010 and Spain in 2011": each value stands beside its own period.
             (&[early, late], Some(values))
                 if values.len() == 2
                     && (values[0] < early) == (values[1] < late)
@@ -153,7 +160,7 @@ impl Clause<'_> {
 
     /// Beside a weekend, "weekdays" are the other days.
     fn complete_sides(&mut self) {
-        if self.had(|token| matches!(token, Token::Value(filter) if filter.dimension == Dimension::Weekday)) {
+        if self.had(|token| token.is_value_of(&Dimension::Weekday)) {
             for at in self.all(|token| matches!(token, Token::Noun(Dimension::Weekday, _))) {
                 if self.is(at, "weekday|weekdays") && self.says_anywhere("weekend|weekends") {
                     self.left[at] = Token::Rest(Some(Dimension::Weekday));
@@ -180,13 +187,8 @@ impl Clause<'_> {
                     .ok_or(self.refuse(terms[0]))?;
             }
         }
-        let mut seen = Vec::new();
-        periods.retain(|&period| {
-            !seen.contains(&self.calendar.days(period)) && {
-                seen.push(self.calendar.days(period));
-                true
-            }
-        });
+        let mut seen = HashSet::new();
+        periods.retain(|&period| seen.insert(self.calendar.days(period)));
         terms.iter().for_each(|&at| self.left[at] = Token::Filler);
         Ok(periods.into_iter().map(Selection::from).collect())
     }
@@ -278,6 +280,7 @@ impl Clause<'_> {
         Some(before)
     }
 
+    /// Puts the sides in order, and asks for the change between two of them or else shows each.
     fn compare(&mut self, mut sides: Vec<Selection>) -> Outcome {
         let is_in_time = sides.iter().all(|side| side.period.is_some() && side.filters.is_empty());
         let says_than = self.items.iter().any(|item| item.text.ends_with("than"));
@@ -294,6 +297,7 @@ impl Clause<'_> {
         self.take_all(|token| matches!(token, Token::Versus | Token::Both));
         let more = self.find(|token| matches!(token, Token::More(_)));
         let is_ranked = self.find(|token| token.is_rank() || *token == Token::Rank).is_some();
+        // No query picks the groups whose figure rose, as "which products grew" would.
         let picks_rows = self.all(|token| token.dimension().is_some()).into_iter().any(|at| {
             self.previous_if(at, |token| matches!(token, Token::Ask(Ask::Which | Ask::List))).is_some()
                 || Some(at) == self.counted && self.left[at].counted().is_none()
@@ -417,7 +421,7 @@ impl Clause<'_> {
                     | Token::Rows(_)
             )
         });
-        let has_metrics = self.all(|token| matches!(token, Token::Metric(_))).len() > 1;
+        let has_metrics = self.all(Token::is_metric).len() > 1;
         if (has_rows || has_metrics)
             && self.find(|token| matches!(token, Token::More(_))).is_none()
             && !self.says_anywhere("than")

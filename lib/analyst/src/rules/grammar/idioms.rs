@@ -1,5 +1,6 @@
 //! Small rewrites that let the other rules see plain tokens.
 
+use chrono::Datelike;
 use till_retail::{Dimension, Filter, Metric, Period};
 
 use super::{Clause, Outcome};
@@ -34,8 +35,7 @@ impl Clause<'_> {
         let years: Vec<_> = yearless.into_iter().filter_map(|at| Some((at, year_for(at)?))).collect();
         for (at, year) in years {
             let Token::Period(dates) = &mut self.left[at] else { continue };
-            let years =
-                year - chrono::Datelike::year(&self.calendar.days(dates.period).1.min(self.calendar.today));
+            let years = year - self.calendar.days(dates.period).1.min(self.calendar.today).year();
             let moved = |period: Period| self.calendar.add_months(period, 12 * years).unwrap_or(period);
             let ends = dates.ends.map(|(from, to)| (moved(from), moved(to)));
             *dates = Dates { period: moved(dates.period), ends, has_year: true, is_relative: false };
@@ -82,6 +82,7 @@ impl Clause<'_> {
     }
 
     fn rephrase(&mut self, at: usize) {
+        let is_units = |token: &Token| matches!(token, Token::Items | Token::Metric(Metric::Units));
         let has_return = self.has(&Token::Verb(Verb::Return));
         let next = self.next(at).map(|(next, token)| (next, token.clone()));
         match (self.left[at].clone(), next) {
@@ -101,7 +102,9 @@ impl Clause<'_> {
                 self.take(at);
             }
             // "Returns by value" and "returns by units" say which measure of them.
-            (Token::Metric(Metric::Returns), Some((by, Token::By))) if self.is(by + 1, "value|units|quantity|volume") => {
+            (Token::Metric(Metric::Returns), Some((by, Token::By)))
+                if self.is(by + 1, "value|units|quantity|volume") =>
+            {
                 self.take(by);
                 if self.take(by + 1) == Token::Metric(Metric::Units) {
                     self.left[at] = Token::Metric(Metric::UnitsReturned);
@@ -113,32 +116,49 @@ impl Clause<'_> {
             (Token::Metric(Metric::Returns), _) if has_return => {
                 self.take_all(|token| *token == Token::Verb(Verb::Return));
             }
-            (Token::Change(_) | Token::More(_), _) if self.is(at, "gain|gained|win|won") && self.has(&Token::Metric(Metric::NewCustomers)) =>
+            (Token::Change(_) | Token::More(_), _)
+                if self.is(at, "gain|gained|win|won") && self.has(&Token::Metric(Metric::NewCustomers)) =>
             {
                 self.take(at);
             }
-            (Token::Include, _) if self.earlier.is_none() && self.is(at, "as well|too|along with") => {
-                self.take(at);
-            }
-            // What nothing leaves out is included already.
-            (Token::Include, Some((next, Token::Value(filter)))) if self.earlier.is_none() && self.is(at, "including|incl|include") && (filter == Filter::guests() || filter.dimension == Dimension::Country && !self.left[..at].iter().any(|token| matches!(token, Token::Value(own) if own.dimension == Dimension::Country))) => {
-                self.list_from(next, false).into_iter().chain([at]).for_each(|at| self.left[at] = Token::Filler);
-            }
-            // "Orders that included a mug".
-            (Token::Include, Some((_, Token::Value(filter)))) if filter.dimension == Dimension::Product && self.previous_if(at, |token| matches!(token, Token::Noun(Dimension::Order, _))).is_some() && !self.is(at - 1, ",") => {
-                self.take(at);
-            }
-            (Token::Since, _) if self.is(at, "come back|came back") && self.previous_if(at, |token| matches!(token, Token::Items | Token::Metric(Metric::Units))).is_some() => {
+            (Token::Include, _) => self.including(at),
+            (Token::Since, _)
+                if self.is(at, "come back|came back") && self.previous_if(at, is_units).is_some() =>
+            {
                 self.left[at] = Token::Verb(Verb::Return);
             }
             // "Leave Spain out" excludes it once.
-            (Token::Excluded, _) if self.is(at, "out") && self.says(0..at, "leave|leaving|strip|stripping") => {
-                self.take(at);
-            }
-            (Token::Include, _) if self.earlier.is_some() => {
+            (Token::Excluded, _)
+                if self.is(at, "out") && self.says(0..at, "leave|leaving|strip|stripping") =>
+            {
                 self.take(at);
             }
             _ => {}
+        }
+    }
+
+    /// Takes an "including" that changes nothing here. In an edit, `follow_up` gives it its meaning.
+    fn including(&mut self, at: usize) {
+        let value = match self.next(at) {
+            Some((next, Token::Value(filter))) => Some((next, filter.clone())),
+            _ => None,
+        };
+        let names_country = self.left[..at].iter().any(|token| token.is_value_of(&Dimension::Country));
+        // What nothing leaves out is included already.
+        if let Some((next, filter)) = &value
+            && self.earlier.is_none()
+            && self.is(at, "including|incl|include")
+            && (*filter == Filter::guests() || filter.dimension == Dimension::Country && !names_country)
+        {
+            self.list_from(*next, false).into_iter().chain([at]).for_each(|at| self.left[at] = Token::Filler);
+            return;
+        }
+        // "Orders that included a mug".
+        let is_contents = value.is_some_and(|(_, filter)| filter.dimension == Dimension::Product)
+            && self.previous_if(at, |token| matches!(token, Token::Noun(Dimension::Order, _))).is_some()
+            && !self.is(at - 1, ",");
+        if is_contents || self.earlier.is_some() || self.is(at, "as well|too|along with") {
+            self.take(at);
         }
     }
 
@@ -154,8 +174,9 @@ impl Clause<'_> {
         let is_counted = self
             .previous_if(noun, |token| matches!(token, Token::Ask(Ask::HowMany | Ask::NumberOf)))
             .is_some();
-        let follows_up = self.had(|token| matches!(token, Token::Since | Token::Share | Token::Not | Token::Never))
-            || self.had(|token| matches!(token, Token::Value(filter) if filter.dimension == Dimension::MonthsSinceFirst));
+        let follows_up = self
+            .had(|token| matches!(token, Token::Since | Token::Share | Token::Not | Token::Never))
+            || self.had(|token| token.is_value_of(&Dimension::MonthsSinceFirst));
         if is_counted && !follows_up && self.all(|token| matches!(token, Token::Period(_))).len() < 2 {
             self.left[noun] = Token::Metric(Metric::NewCustomers);
         } else {
@@ -177,7 +198,7 @@ impl Clause<'_> {
             if !matches!(self.take(at), Token::Currency(code) if is_currency_of(self.dataset, code)) {
                 return Err(self.refuse(at));
             }
-            if !self.had(|token| matches!(token, Token::Metric(_))) {
+            if !self.had(Token::is_metric) {
                 self.left[at] = Token::Metric(Metric::Revenue);
             }
         }

@@ -65,7 +65,7 @@ impl Clause<'_> {
         for at in self.all(|token| token.dimension().is_some()) {
             self.spare_noun(at);
         }
-        let mut named = self.all(|token| matches!(token, Token::Metric(_)));
+        let mut named = self.all(Token::is_metric);
         self.check_listed(&named)?;
         let is_ranking_named = self.ranking_metric.is_some_and(|at| named.contains(&at));
         let is_extra = named
@@ -101,24 +101,7 @@ impl Clause<'_> {
 
     fn set_metrics(&mut self, mut metrics: Vec<Metric>) -> Outcome {
         if self.is_gross {
-            let earlier = self.earlier.map(|slots| slots.query.metrics.clone());
-            if metrics.is_empty() {
-                metrics = Some(self.slots.fallback.clone())
-                    .filter(|own| !own.is_empty())
-                    .or(earlier)
-                    .unwrap_or(vec![Metric::Revenue]);
-            }
-            let has_net = self.had(|token| *token == Token::Include);
-            if metrics.iter().any(|metric| matches!(metric, Metric::Units | Metric::RevenuePerCustomer)) {
-                return Err(Refusal::cannot(
-                    "Only revenue can be given before returns; units and spend per customer are net.",
-                ));
-            }
-            metrics
-                .iter_mut()
-                .filter(|metric| **metric == Metric::Revenue)
-                .for_each(|metric| *metric = Metric::GrossRevenue);
-            metrics.extend(has_net.then_some(Metric::Revenue));
+            metrics = self.before_returns(metrics)?;
         }
         let charges = &self.dataset.info().settings.charge_codes;
         let is_charge = |filter: &Filter| {
@@ -139,6 +122,42 @@ impl Clause<'_> {
                 self.slots.query.metrics.push(metric);
             }
         }
+        self.default_to_headcount();
+        let counts_guests = self.slots.query.metrics.contains(&Metric::Customers)
+            && self.slots.query.all_filters().any(|filter| *filter == Filter::guests());
+        if counts_guests {
+            return Err(Refusal::cannot(
+                "Guests have no customer id, so they cannot be counted; their orders can.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Makes revenue gross, and keeps the net figure too if the clause asks for both.
+    fn before_returns(&self, mut metrics: Vec<Metric>) -> Outcome<Vec<Metric>> {
+        let earlier = self.earlier.map(|slots| slots.query.metrics.clone());
+        if metrics.is_empty() {
+            metrics = Some(self.slots.fallback.clone())
+                .filter(|own| !own.is_empty())
+                .or(earlier)
+                .unwrap_or(vec![Metric::Revenue]);
+        }
+        let has_net = self.had(|token| *token == Token::Include);
+        if metrics.iter().any(|metric| matches!(metric, Metric::Units | Metric::RevenuePerCustomer)) {
+            return Err(Refusal::cannot(
+                "Only revenue can be given before returns; units and spend per customer are net.",
+            ));
+        }
+        metrics
+            .iter_mut()
+            .filter(|metric| **metric == Metric::Revenue)
+            .for_each(|metric| *metric = Metric::GrossRevenue);
+        metrics.extend(has_net.then_some(Metric::Revenue));
+        Ok(metrics)
+    }
+
+    /// Where no figure is named, the size of a segment, cluster or cohort is its number of customers.
+    fn default_to_headcount(&mut self) {
         let is_size = self.says_anywhere("size|sizes|how big|how large");
         let is_people = |dimension: &Dimension| {
             matches!(dimension, Dimension::Segment | Dimension::Cluster | Dimension::Cohort)
@@ -153,14 +172,6 @@ impl Clause<'_> {
         {
             self.slots.fallback = vec![Metric::Customers, Metric::Revenue];
         }
-        let counts_guests = self.slots.query.metrics.contains(&Metric::Customers)
-            && self.slots.query.all_filters().any(|filter| *filter == Filter::guests());
-        if counts_guests {
-            return Err(Refusal::cannot(
-                "Guests have no customer id, so they cannot be counted; their orders can.",
-            ));
-        }
-        Ok(())
     }
 
     /// "When did X last order" is the latest day with an order.
@@ -180,42 +191,26 @@ impl Clause<'_> {
     /// A noun that is neither ranked nor grouped is a figure ("orders in 2011"), or only says whose ("VIP customers").
     fn spare_noun(&mut self, at: usize) {
         let token = self.left[at].clone();
-        let is_metric = |token: &Token| matches!(token, Token::Metric(_));
         let is_figure = |token: &Token| {
-            is_metric(token) || matches!(token, Token::Noun(_, Count::Many)) && token.counted().is_some()
+            token.is_metric() || matches!(token, Token::Noun(_, Count::Many)) && token.counted().is_some()
         };
-        let is_listed = self.previous_if(at, is_metric).is_some_and(|other| self.is_plain_list(other, at))
-            || self.next_if(at, is_figure).is_some_and(|other| self.is_plain_list(at, other));
-        let has_figure = self.find(is_metric).is_some()
+        let is_listed =
+            self.previous_if(at, Token::is_metric).is_some_and(|other| self.is_plain_list(other, at))
+                || self.next_if(at, is_figure).is_some_and(|other| self.is_plain_list(at, other));
+        let has_figure = self.find(Token::is_metric).is_some()
             || !self.slots.fallback.is_empty()
             || self.asks(Ask::HowMuch)
             || self.has(&Token::Verb(Verb::Earn));
         let is_qualified = at > 0
             && matches!(self.items[at - 1].token, Token::Value(_) | Token::Rest(_) | Token::Rows(_))
-            || self.items.get(at + 1).is_some_and(
-                |item| matches!(&item.token, Token::Value(filter) if filter.dimension == Dimension::Product),
-            );
+            || self.items.get(at + 1).is_some_and(|item| item.token.is_value_of(&Dimension::Product));
         let edits = self.earlier.is_some() && is_qualified;
         let Some(dimension) = token.dimension() else { return };
-        let is_many = !matches!(token, Token::Noun(_, Count::One));
         let is_filtered = self.slots.query.all_filters().any(|filter| filter.dimension == dimension)
             || self.slots.links.iter().any(|link| link.dimension == dimension);
-        let is_actor = dimension != Dimension::Order
-            && (self.slots.subject.is_some()
-                && (is_qualified || self.had(|token| matches!(token, Token::Verb(_))))
-                || is_qualified && self.all(|token| token.counted().is_some()).len() > 1);
-        let lead = (0..at).rev().find(|&at| {
-            !self.items[at].token.is_term()
-                && self.items[at].token != Token::Exclude
-                && !self.is(at, "the|our|all")
-        });
-        let acts = self.had(|token| matches!(token, Token::Verb(_)))
-            && self.asks(Ask::What)
-            && self.says(0..at, "did|do|have");
-        let is_actor = is_actor
-            || dimension == Dimension::Customer
-                && (acts || lead.is_some_and(|lead| self.is(lead, "from|to|among")));
-        let is_many = is_many || self.is(at + 1, "profile|pattern|trend|trends");
+        let is_actor = self.is_actor(at, &dimension, is_qualified);
+        let is_many =
+            !matches!(token, Token::Noun(_, Count::One)) || self.is(at + 1, "profile|pattern|trend|trends");
         self.left[at] = match token.counted() {
             Some(metric) if is_many && is_listed => Token::Metric(metric),
             Some(_) if has_figure || edits || is_actor => Token::Filler,
@@ -246,13 +241,32 @@ impl Clause<'_> {
                 && (is_many
                     || self.has(&Token::Split)
                     || self.is(at + 1, "size|sizes")
-                    || self.left.get(at + 1).is_some_and(is_metric)) =>
+                    || self.left.get(at + 1).is_some_and(Token::is_metric)) =>
             {
                 self.slots.query.by.push(dimension);
                 Token::Filler
             }
             _ => token,
         };
+    }
+
+    /// Whether a noun says who bought or what was sold, as in "what did VIP customers buy", and is not counted.
+    fn is_actor(&self, at: usize, dimension: &Dimension, is_qualified: bool) -> bool {
+        let has_verb = self.had(|token| matches!(token, Token::Verb(_)));
+        let is_beside_another = self.slots.subject.is_some() && (is_qualified || has_verb)
+            || is_qualified && self.all(|token| token.counted().is_some()).len() > 1;
+        let lead = (0..at).rev().find(|&at| {
+            !self.items[at].token.is_term()
+                && self.items[at].token != Token::Exclude
+                && !self.is(at, "the|our|all")
+        });
+        let is_buyer = has_verb && self.asks(Ask::What) && self.says(0..at, "did|do|have")
+            || lead.is_some_and(|lead| self.is(lead, "from|to|among"));
+        match dimension {
+            Dimension::Order => false,
+            Dimension::Customer => is_beside_another || is_buyer,
+            _ => is_beside_another,
+        }
     }
 
     fn is_plain_list(&self, first: usize, second: usize) -> bool {
@@ -311,9 +325,7 @@ impl Clause<'_> {
                 vec![Metric::Returns]
             };
         } else if self.slots.fallback.is_empty() {
-            let is_trade = self
-                .find(|token| matches!(token, Token::Verb(Verb::Sell | Verb::Buy | Verb::Order)))
-                .is_some();
+            let is_trade = self.find(Token::is_trade).is_some();
             let is_placed = self.has(&Token::Verb(Verb::Order)) && !is_goods && !of_goods;
             let is_earlier_count = self
                 .earlier

@@ -1,15 +1,11 @@
 //! Picks customers, products and orders by what they did or did not do.
 
-use till_retail::{Among, Bound, Comparison, Dimension, Filter, Keep, Metric, Selection};
+use till_retail::{Among, Bound, Comparison, Dimension, Keep, Metric, Selection};
 
 use super::{Clause, Outcome, OwnedBound};
 use crate::rules::reading::{Link, Purpose};
 use crate::rules::scan::{Ask, Count, Direction, Token, Verb};
 use crate::rules::slots::{Rank, is_positive};
-
-fn is_trade(token: &Token) -> bool {
-    matches!(token, Token::Verb(Verb::Buy | Verb::Sell | Verb::Order))
-}
 
 impl Clause<'_> {
     pub(super) fn membership(&mut self) -> Outcome {
@@ -38,8 +34,7 @@ impl Clause<'_> {
             return self.relative_clause(head, keeps[0]);
         };
         // "The revenue of customers who bought X but not Y" would count X alone.
-        if self.left[..head].iter().any(|token| matches!(token, Token::Metric(_)))
-            || !self.bounds.iter().all(|bound| bound.at < pivot)
+        if self.left[..head].iter().any(Token::is_metric) || !self.bounds.iter().all(|bound| bound.at < pivot)
         {
             return Err(self.refuse(pivot));
         }
@@ -65,7 +60,7 @@ impl Clause<'_> {
                             | Token::Metric(Metric::Revenue | Metric::Orders)
                     )
                 };
-                let has_verb = !self.all_in(0..at, is_trade).is_empty()
+                let has_verb = !self.all_in(0..at, Token::is_trade).is_empty()
                     || self.says(head..at, "active|had|contained|with");
                 self.next_if(at, acts).is_some()
                     || self.left[at] == Token::Never
@@ -97,7 +92,7 @@ impl Clause<'_> {
     fn second_selection(&mut self, pivot: usize, is_negative: bool) -> Outcome<Selection> {
         let end = self.left.len();
         let is_never = self.left[pivot] == Token::Never || self.has(&Token::AllTime) && is_negative;
-        let has_own_verb = !self.all_in(pivot..end, is_trade).is_empty();
+        let has_own_verb = !self.all_in(pivot..end, Token::is_trade).is_empty();
         let first_terms = self.all_in(0..pivot, Token::is_term);
         let first: Vec<Selection> = first_terms.iter().filter_map(|&at| self.side(at)).collect();
         let first_period = first.iter().find_map(|side| side.period);
@@ -140,7 +135,7 @@ impl Clause<'_> {
             }
         }
         let is_spent = |token: &Token| {
-            is_trade(token) || matches!(token, Token::Not | Token::Never | Token::Noun(Dimension::Order, _))
+            token.is_trade() || matches!(token, Token::Not | Token::Never | Token::Noun(Dimension::Order, _))
         };
         let sales =
             self.next_if(pivot, |token| matches!(token, Token::Metric(Metric::Revenue | Metric::Orders)));
@@ -148,7 +143,7 @@ impl Clause<'_> {
             .into_iter()
             .chain(sales)
             .for_each(|at| self.left[at] = Token::Filler);
-        self.take_all(|token| *token == Token::Both || is_trade(token));
+        self.take_all(|token| *token == Token::Both || token.is_trade());
         Ok(second)
     }
 
@@ -174,7 +169,7 @@ impl Clause<'_> {
                 .is_none();
         let is_relative = self.says(noun + 1..noun + 3, "who|that|containing|with|contained|contain")
             && keep != Keep::ProductsSold;
-        let verb = self.next_if(noun, is_trade);
+        let verb = self.next_if(noun, Token::is_trade);
         let term = self.next_if(verb.unwrap_or(noun), Token::is_term);
         let Some(term) = term.filter(|_| {
             measures_more
@@ -201,23 +196,19 @@ impl Clause<'_> {
 
     /// "What is bought together with X": the other products of X's orders, by how many orders they share.
     fn bought_together(&mut self, at: usize) -> Outcome {
-        let term = self
-            .next_if(at, |token| token.is_term())
-            .filter(|&term| self.kind(term) == Some(Dimension::Product));
+        let term =
+            self.next_if(at, Token::is_term).filter(|&term| self.kind(term) == Some(Dimension::Product));
         match self.take(term.ok_or(self.refuse(at))?) {
             Token::Value(filter) => self.slots.query.among.push(Among::new(Keep::BoughtTogether, filter)),
             Token::Rows(link) => self.slots.links.push(Link { purpose: Purpose::BoughtTogether, ..link }),
             _ => return Err(self.refuse(at)),
         }
-        if !self
-            .all(|token| matches!(token, Token::Value(Filter { dimension: Dimension::Product, .. })))
-            .is_empty()
-        {
+        if self.find(|token| token.is_value_of(&Dimension::Product)).is_some() {
             return Err(self.refuse(at));
         }
         self.take(at);
         self.take_all(|token| {
-            is_trade(token) || matches!(token, Token::Summary(_) | Token::Noun(Dimension::Customer, _))
+            token.is_trade() || matches!(token, Token::Summary(_) | Token::Noun(Dimension::Customer, _))
         });
         self.slots.fallback = vec![Metric::Orders];
         self.slots.subject = Some(Dimension::Product);
@@ -246,8 +237,12 @@ impl Clause<'_> {
             Token::Noun(Dimension::Product, _) => self.has(&Token::Distinct),
             _ => false,
         };
-        if !is_clear || self.says(noun..at, "and|,") {
-            return if self.says(noun..at, "and|,") { Ok(()) } else { Err(self.refuse(at)) };
+        // "The number of customers and returns" lists two figures.
+        if self.says(noun..at, "and|,") {
+            return Ok(());
+        }
+        if !is_clear {
+            return Err(self.refuse(at));
         }
         self.take(at);
         self.bounds.push(OwnedBound {

@@ -31,20 +31,24 @@ pub(super) fn parse(items: &[Item], dataset: &Dataset, earlier: Option<&Slots>) 
         return Err(refusal);
     }
     let mut clause = Clause::new(items, dataset, earlier);
+    // The order matters, since a rule sees only what those before it left.
     clause.idioms()?;
     clause.exclusions(&Token::Exclude)?;
     clause.find_counted()?;
     clause.returning_customers()?;
     clause.bounds()?;
     clause.membership()?;
+    // `membership` has taken the "not" of "did not buy"; any other leaves something out.
     clause.exclusions(&Token::Not)?;
     clause.averages()?;
     clause.share()?;
     clause.comparison()?;
+    // The terms that are not a share's part or a side narrow the whole query.
     clause.selection()?;
     clause.groups();
     clause.ranking()?;
     clause.listing();
+    // Both need to know what the rows are.
     clause.place_bounds()?;
     clause.measures()?;
     clause.finish()
@@ -61,6 +65,9 @@ pub(super) fn terms(items: &[Item], dataset: &Dataset) -> Vec<Item> {
     items.iter().zip(tokens).map(|(item, token)| Item { token, ..item.clone() }).collect()
 }
 
+/// One clause as it is being read. A position such as `at` indexes both `items` and `left`.
+///
+/// `has`, `find` and `all` look at the tokens that are left; `had`, `is` and `says` at what was scanned.
 struct Clause<'a> {
     /// As scanned.
     items: &'a [Item],
@@ -94,7 +101,7 @@ impl<'a> Clause<'a> {
             items,
             left: items.iter().map(|item| item.token.clone()).collect(),
             dataset,
-            calendar: Calendar { today: dataset.last_day() },
+            calendar: Calendar::of(dataset),
             earlier,
             slots: Slots::default(),
             counted: None,
@@ -105,6 +112,7 @@ impl<'a> Clause<'a> {
         }
     }
 
+    /// Drops the words that need no slot, and refuses any other that is left.
     fn finish(mut self) -> Outcome<Slots> {
         self.check_sense()?;
         self.take_all(|token| {

@@ -1,6 +1,6 @@
 //! What the rows are: groupings, rankings and lists.
 
-use till_retail::{Bound, Comparison, Dimension, Field, FilterOp, Metric, Sort, Summary};
+use till_retail::{Bound, Comparison, Dimension, Field, Metric, Sort, Summary};
 
 use super::{Clause, Outcome};
 use crate::rules::refusal::Refusal;
@@ -8,10 +8,15 @@ use crate::rules::scan::{Ask, Count, Direction, Measure, Token, Verb};
 use crate::rules::slots::Rank;
 
 impl Clause<'_> {
+    /// Whether the clause ranks, or edits a ranking.
+    fn is_ranking(&self) -> bool {
+        self.had(|token| token.is_rank() || *token == Token::Rank)
+            || self.earlier.is_some_and(|slots| slots.rank.is_some())
+    }
+
     /// "By country", "each month", "weekly", "over time".
     pub(super) fn groups(&mut self) {
-        let is_ranked = self.had(|token| token.is_rank() || *token == Token::Rank)
-            || self.earlier.is_some_and(|slots| slots.rank.is_some());
+        let is_ranked = self.is_ranking();
         for at in 0..self.left.len() {
             match self.left[at].clone() {
                 Token::Every(dimension) => {
@@ -130,8 +135,7 @@ impl Clause<'_> {
                 self.left[at] = Token::Metric(metric);
             }
         }
-        let is_ranked = self.had(|token| token.is_rank() || *token == Token::Rank)
-            || self.earlier.is_some_and(|slots| slots.rank.is_some());
+        let is_ranked = self.is_ranking();
         if let Some(at) = self.counted.filter(|&at| is_ranked || matches!(self.left[at], Token::Metric(_)))
             && let Some(metric) =
                 if let Token::Metric(metric) = self.left[at] { Some(metric) } else { self.left[at].counted() }
@@ -145,25 +149,7 @@ impl Clause<'_> {
     fn rank_subject(&mut self, words: &[usize]) -> Outcome<bool> {
         let nouns = self.all(|token| token.dimension().is_some());
         let asked = nouns.iter().copied().find(|&at| self.is_asked_for(at));
-        let is_modifier = |token: &Token| {
-            matches!(
-                token,
-                Token::Filler
-                    | Token::Number(..)
-                    | Token::Metric(_)
-                    | Token::Verb(_)
-                    | Token::Change(_)
-                    | Token::Share
-                    | Token::Best(..)
-            )
-        };
-        let described = nouns.iter().copied().find(|&at| {
-            words.iter().any(|&word| {
-                word < at
-                    && self.left[word + 1..at].iter().all(is_modifier)
-                    && !self.says(word..at, "by|for|from|among|with|to|in|of|do|did|does")
-            })
-        });
+        let described = nouns.iter().copied().find(|&at| self.is_described(at, words));
         let by_word =
             [(Ask::Who, Dimension::Customer), (Ask::Where, Dimension::Country), (Ask::When, Dimension::Day)];
         let by_word =
@@ -177,6 +163,7 @@ impl Clause<'_> {
                         | Token::Best(_, Some(Metric::Units))
                 )
             });
+        // "Who placed the largest order" ranks orders, and shows the customer beside it.
         if let Some(order) = described
             .filter(|&at| self.left[at] == Token::Noun(Dimension::Order, Count::One) && asked != Some(at))
         {
@@ -228,6 +215,27 @@ impl Clause<'_> {
         Ok(is_singular)
     }
 
+    /// Whether one of the ranking `words` leads up to a noun: "top five selling products".
+    fn is_described(&self, noun: usize, words: &[usize]) -> bool {
+        let is_modifier = |token: &Token| {
+            matches!(
+                token,
+                Token::Filler
+                    | Token::Number(..)
+                    | Token::Metric(_)
+                    | Token::Verb(_)
+                    | Token::Change(_)
+                    | Token::Share
+                    | Token::Best(..)
+            )
+        };
+        words.iter().any(|&word| {
+            word < noun
+                && self.left[word + 1..noun].iter().all(is_modifier)
+                && !self.says(word..noun, "by|for|from|among|with|to|in|of|do|did|does")
+        })
+    }
+
     /// Whether a noun follows "which", "what" or "list".
     fn is_asked_for(&self, noun: usize) -> bool {
         let ask = (0..noun).rev().find(|&at| !matches!(self.left[at], Token::Filler | Token::Number(..)));
@@ -240,7 +248,7 @@ impl Clause<'_> {
 
     /// The goods of "the top five mugs" or "which doormat".
     fn ranked_goods(&self, words: &[usize]) -> Option<usize> {
-        let is_goods = |at: &usize| matches!(&self.items[*at].token, Token::Value(filter) if filter.op == FilterOp::NameHas);
+        let is_goods = |at: &usize| self.items[*at].token.is_goods();
         (0..self.items.len()).filter(is_goods).find(|&at| {
             let lead = (0..at).rev().find(|&at| {
                 !matches!(self.items[at].token, Token::Number(..) | Token::Verb(_))
@@ -279,11 +287,12 @@ impl Clause<'_> {
         Ok(())
     }
 
+    /// Takes the ranking words: which ends are wanted, and by what figure.
     fn rank_ends(&mut self, rank: &mut Rank, words: &[usize]) -> Outcome {
         let change = self.find(|token| matches!(token, Token::Change(_)));
-        let is_metric = |token: &Token| matches!(token, Token::Metric(_));
         let named = |at: usize| {
-            self.next_if(at, is_metric).filter(|&metric| !self.says(at..metric, "and|,|with|their|its"))
+            self.next_if(at, Token::is_metric)
+                .filter(|&metric| !self.says(at..metric, "and|,|with|their|its"))
         };
         let by_metric =
             self.all(|token| matches!(token, Token::By | Token::Rank)).into_iter().find_map(named);
@@ -324,7 +333,7 @@ impl Clause<'_> {
     /// The worst return rate is the highest.
     fn ranks_a_fault(&self) -> bool {
         use Metric::{ChurnRate, Recency, ReturnRate, Returns, UnitsReturned};
-        let figure = self.ranking_metric.or_else(|| self.find(|token| matches!(token, Token::Metric(_))));
+        let figure = self.ranking_metric.or_else(|| self.find(Token::is_metric));
         figure.is_some_and(|at| {
             matches!(self.left[at], Token::Metric(ReturnRate | Returns | UnitsReturned | ChurnRate | Recency))
         })
@@ -360,7 +369,7 @@ impl Clause<'_> {
             nouns.into_iter().find(|&at| self.is_asked_for(at) && !self.is_listed_figure(at)).or(picked);
         let bought = self.asks(Ask::What)
             && self.has(&Token::Verb(Verb::Buy))
-            && self.find(|token| matches!(token, Token::Metric(_))).is_none();
+            && self.find(Token::is_metric).is_none();
         self.slots.subject = match noun {
             Some(at) => self.take(at).dimension().or(Some(Dimension::Customer)),
             None if self.has(&Token::Ask(Ask::Who))
@@ -380,7 +389,7 @@ impl Clause<'_> {
             self.slots.fallback = self.bounds.iter().map(|bound| bound.bound.metric).take(1).collect();
         }
         // Someone who only returned X did not buy it.
-        let has_bought = self.had(|token| matches!(token, Token::Verb(Verb::Buy | Verb::Sell | Verb::Order)));
+        let has_bought = self.had(Token::is_trade);
         if has_bought && self.bounds.is_empty() && !self.has(&Token::Verb(Verb::Return)) {
             self.slots.query.having.push(Bound {
                 metric: Metric::GrossRevenue,

@@ -1,15 +1,15 @@
 //! Which lines a clause is about: its periods and values, kept or left out.
 
-use till_retail::{Dimension, Filter, FilterOp, Period, Selection};
+use till_retail::{Dimension, Filter, FilterOp, Lookup, Period, Selection};
 
 use super::{Clause, Outcome};
 use crate::rules::reading::{Link, Purpose};
 use crate::rules::refusal::Refusal;
-use crate::rules::scan::{Count, Token};
+use crate::rules::scan::{Ask, Count, Dates, Token};
 use crate::rules::slots::{Each, is_positive};
 
 /// Words that make two values a list.
-pub(super) const JOINERS: &str = "and|or|,|plus|+";
+const JOINERS: &str = "and|or|,|plus|+";
 
 impl Clause<'_> {
     /// Turns the list after "excluding" or "not", or before "excluded", into its complement.
@@ -51,6 +51,7 @@ impl Clause<'_> {
     /// The terms of the list that starts at one. A phrase that opens the clause ends at its comma.
     pub(super) fn list_from(&self, first: usize, opens_clause: bool) -> Vec<usize> {
         let mut list = vec![first];
+        // In "excluding France, Spain led", Spain is in the list only if an "and" comes later.
         let mut certain = 1;
         while let Some(next) = self.next_if(list[list.len() - 1], Token::is_term) {
             let gap = list[list.len() - 1] + 1..next;
@@ -132,7 +133,7 @@ impl Clause<'_> {
         let is_filtered = self
             .earlier
             .is_some_and(|slots| slots.query.filters.iter().any(|filter| filter.dimension == dimension));
-        let is_ranked = self.has(&Token::Rank) || self.asks(crate::rules::scan::Ask::List);
+        let is_ranked = self.has(&Token::Rank) || self.asks(Ask::List);
         if dimension == Dimension::Country && is_ranked {
             self.left[at] = Token::Noun(dimension.clone(), Count::Many);
         } else if dimension == Dimension::Country
@@ -261,7 +262,7 @@ impl Clause<'_> {
         Ok((selection, links))
     }
 
-    fn checked_period(&mut self, at: usize, dates: &crate::rules::scan::Dates) -> Outcome<Period> {
+    fn checked_period(&self, at: usize, dates: &Dates) -> Outcome<Period> {
         let (first, last) = self.calendar.days(dates.period);
         if first > last {
             return Err(Refusal::cannot(format!(
@@ -339,7 +340,7 @@ impl Clause<'_> {
         // Only sterling names one country.
         let home = self.dataset.lookup(&Dimension::Country, "United Kingdom");
         match home {
-            till_retail::Lookup::Found(home) if is_abroad && self.dataset.currency() == Some("GBP") => {
+            Lookup::Found(home) if is_abroad && self.dataset.currency() == Some("GBP") => {
                 self.slots.notes.push(format!("Read \"{}\" as outside {home}.", self.items[at].text));
                 Ok(Filter::is_not(Dimension::Country, [home]))
             }

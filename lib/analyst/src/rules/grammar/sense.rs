@@ -59,10 +59,9 @@ impl Clause<'_> {
         };
         let noun = self.position(is_member)?;
         let is_verb = |at: usize| {
-            self.items.get(at).is_some_and(|item| {
-                matches!(item.token, Token::Verb(Verb::Buy | Verb::Sell | Verb::Order))
-                    || item.is("contain|contained|containing")
-            })
+            self.items
+                .get(at)
+                .is_some_and(|item| item.token.is_trade() || item.is("contain|contained|containing"))
         };
         let is_only = |at: &usize| {
             self.is(*at, "only|solely|just")

@@ -1,11 +1,14 @@
 //! Shares: which terms name the part, and which the whole.
 
-use till_retail::{Change, Dimension, Filter, Keep, Metric, Summary};
+use std::ops::Range;
+
+use till_retail::{Change, Dimension, Filter, Keep, Metric, Selection, Summary};
 
 use super::{Clause, Outcome};
 use crate::rules::reading::{Link, Purpose};
 use crate::rules::refusal::Refusal;
 use crate::rules::scan::{Ask, Count, Token, Verb};
+use crate::rules::slots::Each;
 
 /// Words that end the "of 2011 revenue" in "what share of 2011 revenue came from Spain".
 const PREDICATES: &str = "is|are|was|were|do|does|did|has|have|had|come|comes|came|go|goes|went|fall|falls|fell|\
@@ -21,14 +24,14 @@ impl Clause<'_> {
         }
         let whole = self.whole(at);
         if let Some(&noun) = self.all_in(whole.clone(), |token| token.counted().is_some()).first()
-            && self.all(|token| matches!(token, Token::Metric(_))).is_empty()
+            && self.all(Token::is_metric).is_empty()
         {
             return self.share_of_count(at, noun, whole);
         }
         self.share_of_lines(at, whole)
     }
 
-    fn share_of_count(&mut self, at: usize, noun: usize, whole: std::ops::Range<usize>) -> Outcome {
+    fn share_of_count(&mut self, at: usize, noun: usize, whole: Range<usize>) -> Outcome {
         if !self.slots.query.among.is_empty() {
             return Err(self.refuse(at));
         }
@@ -67,8 +70,9 @@ impl Clause<'_> {
         let is_revenue =
             |token: &Token| matches!(token, Token::Metric(Metric::Revenue | Metric::GrossRevenue));
         let is_customers = |token: &Token| *token == Token::Noun(Dimension::Customer, Count::Many);
-        let is_filter =
-            |token: &Token, dimension| matches!(token, Token::Value(filter) if filter.dimension == dimension);
+        // Churn is defined as no order in the last 180 days.
+        let is_churn = matches!(&self.slots.query.among[..], [among]
+            if among.keep == Keep::CustomersWhoDidNot && among.period == "last_180_days".parse().ok());
         let months: Vec<_> = self
             .periods()
             .into_iter()
@@ -77,16 +81,14 @@ impl Clause<'_> {
         let metric = if self.find(is_return).is_some() && self.find(is_revenue).is_some() {
             self.take_all(|token| is_return(token) || is_revenue(token));
             Metric::ReturnRate
-        } else if matches!(&self.slots.query.among[..], [among] if among.keep == Keep::CustomersWhoDidNot && among.period == "last_180_days".parse().ok())
-            && self.periods().is_empty()
-        {
+        } else if is_churn && self.periods().is_empty() {
             self.slots.query.among.clear();
             self.take_all(is_customers);
             Metric::ChurnRate
         } else if self.take_repeat_bound() {
             self.take_all(|token| *token == Token::Since);
             Metric::RepeatRate
-        } else if self.find(|token| is_filter(token, Dimension::MonthsSinceFirst)).is_some()
+        } else if self.find(|token| token.is_value_of(&Dimension::MonthsSinceFirst)).is_some()
             || self.has(&Token::Metric(Metric::Retention))
         {
             self.take_all(|token| {
@@ -99,6 +101,7 @@ impl Clause<'_> {
             && among.period == self.calendar.add_months(*first, 1)
             && let Some(next) = among.period
         {
+            // "What share of March's customers came back in April" is April's retention.
             self.left[*first_at] = Token::Period(next.into());
             self.slots.query.among.clear();
             self.picked = None;
@@ -112,7 +115,7 @@ impl Clause<'_> {
     }
 
     /// The stretch of the clause that names the whole.
-    fn whole(&self, at: usize) -> std::ops::Range<usize> {
+    fn whole(&self, at: usize) -> Range<usize> {
         let end = self.left.len();
         if let Some(comma) = (0..at)
             .rfind(|&at| self.is(at, ","))
@@ -128,7 +131,8 @@ impl Clause<'_> {
         at + 1..(at + 1..end).filter(is_predicate).find(|at| !is_participle(at)).unwrap_or(end)
     }
 
-    fn share_of_lines(&mut self, at: usize, whole: std::ops::Range<usize>) -> Outcome {
+    /// Takes the terms that name the part. With none, each row gets its share of the total.
+    fn share_of_lines(&mut self, at: usize, whole: Range<usize>) -> Outcome {
         let terms = self.all(Token::is_term);
         let is_period = |at: &usize| matches!(self.left[*at], Token::Period(_));
         let is_left_out = |at: &usize| {
@@ -165,9 +169,7 @@ impl Clause<'_> {
             self.slots.query.share = true;
             return if is_grouped || self.earlier.is_some() { Ok(()) } else { Err(self.refuse(at)) };
         }
-        if self.has(&Token::Together)
-            || !matches!(self.each_of_list(&part), Some(crate::rules::slots::Each::Group(_)))
-        {
+        if self.has(&Token::Together) || !matches!(self.each_of_list(&part), Some(Each::Group(_))) {
             self.take_all(|token| *token == Token::Together);
         } else if self.had(|token| matches!(token, Token::Each | Token::Versus)) {
             return Err(self.refuse(at));
@@ -181,7 +183,7 @@ impl Clause<'_> {
                 "Do you mean the churn rate, or the share of customers in the Churned segment?",
             ));
         }
-        self.slots.query.share_of = Some(selection).filter(|part| *part != till_retail::Selection::default());
+        self.slots.query.share_of = Some(selection).filter(|part| *part != Selection::default());
         self.slots.links.extend(links.into_iter().map(|link| Link { purpose: Purpose::Share, ..link }));
         Ok(())
     }

@@ -3,7 +3,10 @@
 mod sources;
 mod wanted;
 
-use till_retail::{Query, Table};
+use std::collections::HashSet;
+
+use chrono::NaiveDate;
+use till_retail::{Dataset, Filter, Period, Query, Table};
 
 use self::sources::Sources;
 use self::wanted::Wanted;
@@ -61,7 +64,7 @@ impl RuleReader<'_> {
             Wanted::new(self, &terms, &reading).check(&queries, &mut grounding);
         }
         for list in [&mut grounding.rejections, &mut grounding.remarks] {
-            let mut seen = std::collections::HashSet::new();
+            let mut seen = HashSet::new();
             list.retain(|reason| seen.insert(reason.clone()));
         }
         grounding
@@ -74,7 +77,7 @@ fn json(part: &impl serde::Serialize) -> String {
 }
 
 /// The keys that a filter names; words of names stand for their products' codes.
-fn keys(filter: &till_retail::Filter, dataset: &till_retail::Dataset) -> Vec<String> {
+fn keys(filter: &Filter, dataset: &Dataset) -> Vec<String> {
     use till_retail::FilterOp::{IsKnown, IsMissing, NameHas, NameLacks};
     match filter.op {
         NameHas | NameLacks => filter
@@ -89,7 +92,7 @@ fn keys(filter: &till_retail::Filter, dataset: &till_retail::Dataset) -> Vec<Str
 }
 
 /// The periods that a query selects, whether by `period` or by a filter on years, months or days.
-fn periods(query: &Query) -> Vec<till_retail::Period> {
+fn periods(query: &Query) -> Vec<Period> {
     let filters = query.all_filters().filter(|filter| filter.dimension.is_calendar());
     query
         .all_periods()
@@ -98,9 +101,9 @@ fn periods(query: &Query) -> Vec<till_retail::Period> {
 }
 
 /// Whether two periods hold the same days of the data.
-fn is_same_period(reader: &RuleReader, one: till_retail::Period, other: till_retail::Period) -> bool {
+fn is_same_period(reader: &RuleReader, one: Period, other: Period) -> bool {
     let (first, last) = (reader.dataset.first_day(), reader.dataset.last_day());
-    let clamp = |(from, to): (chrono::NaiveDate, chrono::NaiveDate)| {
+    let clamp = |(from, to): (NaiveDate, NaiveDate)| {
         if from > last || to < first { (from, to) } else { (from.max(first), to.min(last)) }
     };
     clamp(reader.calendar().days(one)) == clamp(reader.calendar().days(other))

@@ -140,10 +140,13 @@ impl<'a> Sources<'a> {
                 ));
             }
         }
+        // 0 and 1 only say "any at all", and "more than 5" may be written as "at least 6".
         let is_harmless = |bound: &&Bound| {
-            bound.value == 0.0 || self.numbers.iter().any(|number| (number - bound.value).abs() <= 1.0)
+            bound.value == 0.0
+                || bound.value == 1.0
+                || self.numbers.iter().any(|number| (number - bound.value).abs() <= 1.0)
         };
-        for bound in bounds(query).filter(|bound| !is_harmless(bound) && bound.value != 1.0) {
+        for bound in bounds(query).filter(|bound| !is_harmless(bound)) {
             let list =
                 if self.unknown.is_empty() { &mut grounding.rejections } else { &mut grounding.remarks };
             list.push(format!(

@@ -1,9 +1,9 @@
 //! Finds what a question plainly asks for and no query has.
 
-use till_retail::{Dimension, Filter, Metric, Period, Query, Summary};
+use till_retail::{Dimension, Filter, FilterOp, Metric, Period, Query, Summary};
 
 use super::{Grounding, is_same_period, json, keys, periods};
-use crate::rules::scan::{Direction, Item, Token, Topic};
+use crate::rules::scan::{Direction, Item, Token, Topic, Verb};
 use crate::rules::slots::is_positive;
 use crate::rules::{Reading, RuleReader};
 
@@ -45,7 +45,8 @@ impl<'a> Wanted<'a> {
         }));
         reasons.extend(self.limit(queries));
         if let Some(whole) = self.whole {
-            reasons.extend(shape(whole, queries));
+            reasons.extend(wrong_rows(whole, queries));
+            reasons.extend(wrong_operations(whole, queries));
         }
     }
 
@@ -89,7 +90,7 @@ impl<'a> Wanted<'a> {
                 continue;
             }
             let is_in_passing = filter.dimension.is_time()
-                || filter.dimension == Dimension::Product && filter.op != till_retail::FilterOp::Is;
+                || filter.dimension == Dimension::Product && filter.op != FilterOp::Is;
             if self.drafts.is_empty() && (is_in_passing || either_way) {
                 grounding.remarks.push(format!(
                     "The question may ask for the filter {}, which no query has.",
@@ -115,7 +116,7 @@ impl<'a> Wanted<'a> {
         let own = keys(wanted, dataset);
         let is_listed = queries.iter().any(|query| {
             query.by.contains(&wanted.dimension)
-                && query.top.or(query.bottom).is_none()
+                && !is_ranked(query)
                 && query.summary.is_none()
                 && query.all_filters().all(|filter| filter.dimension != wanted.dimension)
         });
@@ -150,7 +151,7 @@ impl<'a> Wanted<'a> {
             let has_row = calendar.unit(wanted).is_some_and(|unit| query.by.contains(&unit))
                 && query.period.is_none_or(|period| calendar.contains(period, wanted))
                 && query.summary.is_none()
-                && (query.top.or(query.bottom).is_none() || !query.per.is_empty());
+                && (!is_ranked(query) || !query.per.is_empty());
             let is_part = !is_exact && own.iter().any(|&period| calendar.overlap(period, wanted));
             let is_cohort = query.all_filters().any(|filter| filter.dimension == Dimension::Cohort);
             let is_all = own.is_empty() && is_same_period(self.reader, wanted, Period::between(None, None));
@@ -177,13 +178,7 @@ impl<'a> Wanted<'a> {
             metrics.extend(draft.metrics.iter().filter(is_sure));
         }
         let is_plain = !self.tokens().any(|token| {
-            matches!(
-                token,
-                Token::Summary(_)
-                    | Token::Each
-                    | Token::Share
-                    | Token::Verb(crate::rules::scan::Verb::Return)
-            )
+            matches!(token, Token::Summary(_) | Token::Each | Token::Share | Token::Verb(Verb::Return))
         });
         let named = self
             .tokens()
@@ -224,10 +219,12 @@ impl<'a> Wanted<'a> {
             .filter(|_| !ranks_change)
             .chain(read.filter(|_| is_asked))
             .filter(|&(way, count)| !has(way, count));
-        missing.map(|(way, count)| {
+        let reason = |(way, count): (Direction, u32)| {
             let (field, other) = if way == Direction::Up { ("top", "bottom") } else { ("bottom", "top") };
-            format!("The question asks for the {field} {count}. Set \"{field}\": {count} and leave out \"{other}\".")
-        }).collect()
+            let fix = format!("Set \"{field}\": {count} and leave out \"{other}\"");
+            format!("The question asks for the {field} {count}. {fix}.")
+        };
+        missing.map(reason).collect()
     }
 }
 
@@ -237,12 +234,15 @@ fn has_metric(queries: &[Query], metric: Metric) -> bool {
     queries.iter().any(|query| query.all_metrics().any(is_same))
 }
 
-/// How the queries differ in form from the one that the grammar reads.
-fn shape(wanted: &Query, queries: &[Query]) -> Vec<String> {
+fn is_ranked(query: &Query) -> bool {
+    query.top.or(query.bottom).is_some()
+}
+
+/// How the queries differ from the one that the grammar reads in what they group and rank.
+fn wrong_rows(wanted: &Query, queries: &[Query]) -> Vec<String> {
     let any = |has: &dyn Fn(&Query) -> bool| queries.iter().any(has);
-    let is_ranked = |query: &Query| query.top.or(query.bottom).is_some();
     let is_listed = |key: &Dimension| {
-        wanted.filters.iter().any(|filter| filter.dimension == *key && filter.op == till_retail::FilterOp::Is)
+        wanted.filters.iter().any(|filter| filter.dimension == *key && filter.op == FilterOp::Is)
     };
     let keys: Vec<&Dimension> = wanted.by.iter().filter(|key| !is_listed(key)).collect();
     // Compared values may be rows instead, and retention brings its own keys.
@@ -250,7 +250,7 @@ fn shape(wanted: &Query, queries: &[Query]) -> Vec<String> {
         wanted.by.contains(key)
             || wanted.all_filters().any(|filter| {
                 filter.dimension == *key
-                    && (filter.values.len() == 1 && filter.op == till_retail::FilterOp::Is
+                    && (filter.values.len() == 1 && filter.op == FilterOp::Is
                         || !wanted.filters.contains(filter))
             })
             || key.is_calendar() && !wanted.compare.is_empty()
@@ -295,6 +295,14 @@ fn shape(wanted: &Query, queries: &[Query]) -> Vec<String> {
         !wanted.per.is_empty() || any(&|query| query.per.is_empty()) || !wanted.compare.is_empty(),
         "Leave out \"per\".".into(),
     );
+    reasons
+}
+
+/// How they differ in their bounds, summary, share, change and second condition.
+fn wrong_operations(wanted: &Query, queries: &[Query]) -> Vec<String> {
+    let any = |has: &dyn Fn(&Query) -> bool| queries.iter().any(has);
+    let mut reasons = Vec::new();
+    let mut require = |holds: bool, reason: String| reasons.extend((!holds).then_some(reason));
     for bound in wanted.having.iter().filter(|bound| bound.value > 1.0) {
         require(
             any(&|query| {

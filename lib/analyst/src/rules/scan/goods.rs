@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use till_retail::{Dataset, Dimension, Filter, FilterOp};
+use till_retail::{Dataset, Dimension, Filter};
 
 use super::lexicon::length;
 use super::token::{Ask, Token, Verb};
@@ -167,10 +167,6 @@ fn is_same(name: &[String], run: &[Word]) -> bool {
         && name.iter().zip(run).all(|(own, word)| *own == word.text || forms(&word.text).contains(own))
 }
 
-pub(super) fn is_goods(token: &Token) -> bool {
-    matches!(token, Token::Value(filter) if filter.op == FilterOp::NameHas)
-}
-
 /// Whether words of a product's name stand where goods do. "Mobile orders" describes orders.
 pub(super) fn names_goods(items: &[Item], at: usize) -> bool {
     let (item, after) = (&items[at], items.get(at + 1));
@@ -192,7 +188,9 @@ pub(super) fn names_goods(items: &[Item], at: usize) -> bool {
     let is_article = |item: &&Item| item.is("the|a|an|our|all|any|some") || item.token == Token::Distinct;
     let before = items[..at].iter().rev().find(|item| !is_article(item));
     // "How many orders were gifts" describes the orders.
-    if matches!(&items[..at], [.., noun, verb] if noun.token.dimension().is_some_and(|noun| noun != Dimension::Product) && verb.is("is|are|was|were"))
+    if let [.., noun, verb] = &items[..at]
+        && noun.token.dimension().is_some_and(|noun| noun != Dimension::Product)
+        && verb.is("is|are|was|were")
     {
         return false;
     }

@@ -8,7 +8,7 @@ use crate::rules::calendar::Calendar;
 
 pub(super) fn neighbours(mut items: Vec<Item>, dataset: &Dataset) -> Vec<Item> {
     for at in 0..items.len() {
-        if goods::is_goods(&items[at].token) && !goods::names_goods(&items, at) {
+        if items[at].token.is_goods() && !goods::names_goods(&items, at) {
             items[at].token = Token::Unknown;
         }
     }
@@ -26,6 +26,7 @@ pub(super) fn neighbours(mut items: Vec<Item>, dataset: &Dataset) -> Vec<Item> {
             .or_else(|| value_with_noun(before.last(), rest))
             .or_else(|| pointer(before.last(), rest))
             .or_else(|| small_word(before.last(), rest));
+        // A merged token is looked at again, as it may merge further: "£", "500" and then "pounds".
         match merged.filter(|(length, token)| *length > 1 || *token != rest[0].token) {
             Some((length, token)) => {
                 let text = rest[..length].iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join(" ");
@@ -63,7 +64,7 @@ fn amount(items: &[Item], dataset: &Dataset) -> Option<(usize, Token)> {
 fn cohort(items: &[Item], dataset: &Dataset) -> Option<(usize, Token)> {
     use Dimension::{Cohort, Month, MonthsSinceFirst};
     use Token::{Noun, Number, Ordinal, Period, Value};
-    let calendar = Calendar { today: dataset.last_day() };
+    let calendar = Calendar::of(dataset);
     let is = |at: usize, words| items.get(at).is_some_and(|item| item.is(words));
     let cohort = |length, period| {
         let month = calendar.filter(&[period]).filter(|filter| filter.dimension == Month)?;
@@ -159,8 +160,8 @@ fn pointer(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
 /// Words that mean less in some places: a relative "that", "over" before a period, "most" in "most of".
 fn small_word(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
     let [Some(token), next, _] = tokens(items) else { return None };
-    let after_noun = before
-        .is_some_and(|item| item.token.is_head() || goods::is_goods(&item.token) || item.is("those|ones"));
+    let after_noun =
+        before.is_some_and(|item| item.token.is_head() || item.token.is_goods() || item.is("those|ones"));
     let is_number = matches!(next, Some(Token::Number(..) | Token::Currency(_)));
     let starts_sentence =
         before.is_none_or(|item| item.token == Token::Stop || item.is("now|please|then|and|,|you"));

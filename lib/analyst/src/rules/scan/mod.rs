@@ -81,6 +81,7 @@ impl<'a> Scanner<'a> {
             return None;
         }
         let mut items = self.items(text, &words);
+        // A mended word may join its neighbours in a phrase, so the text is then read again.
         let mended = self.mend(&mut words, &items);
         if !mended.is_empty() {
             items = self.items(text, &words);
@@ -118,6 +119,7 @@ impl<'a> Scanner<'a> {
         if at == 0 && length("morning|afternoon|evening ,|.|-", rest).is_some() {
             return (1, vec![Token::Aside]);
         }
+        // After "£" or "top", and mostly after "over", digits are neither a year nor an id.
         let wants_number = before.is_some_and(|item| match item.token {
             Token::Currency(_) => item.text.chars().count() == 1,
             Token::Bound(_) => !self.is_year_of_data(rest),
@@ -150,13 +152,16 @@ impl<'a> Scanner<'a> {
     }
 
     fn dates<'w>(&self, words: &'w [Word]) -> DateReader<'w> {
-        let calendar = Calendar { today: self.dataset.last_day() };
-        DateReader { words, calendar, order: self.dataset.info().settings.date_order }
+        DateReader {
+            words,
+            calendar: Calendar::of(self.dataset),
+            order: self.dataset.info().settings.date_order,
+        }
     }
 
     /// Tells "over 2010" from "over 2000" and "over 2010 units".
     fn is_year_of_data(&self, words: &[Word]) -> bool {
-        let calendar = Calendar { today: self.dataset.last_day() };
+        let calendar = Calendar::of(self.dataset);
         let data = till_retail::Period::between(Some(self.dataset.first_day()), Some(calendar.today));
         let is_amount = length("pounds|dollars|euros|units|items|orders", &words[1..]).is_some();
         self.dates(words).read(0).is_some_and(|(dates, _)| calendar.overlap(dates.period, data)) && !is_amount
@@ -196,7 +201,7 @@ impl<'a> Scanner<'a> {
             }
             let beside_goods = [index.wrapping_sub(1), index + 1]
                 .iter()
-                .any(|&other| items.get(other).is_some_and(|other| goods::is_goods(&other.token)));
+                .any(|&other| items.get(other).is_some_and(|other| other.token.is_goods()));
             let fixed =
                 LEXICON.words.iter().copied().chain(dates::month_names()).chain(times::weekday_names());
             let grammar = || only_match(typed, fixed.map(|word| -> &str { word }).chain(self.names.words()));

@@ -1,6 +1,6 @@
 //! What a word or phrase can mean.
 
-use till_retail::{Comparison, Dimension, Filter, Metric, Period, Summary};
+use till_retail::{Comparison, Dimension, Filter, FilterOp, Metric, Period, Summary};
 
 use crate::rules::reading::Link;
 
@@ -217,6 +217,25 @@ impl Token {
     /// Whether it narrows the lines.
     pub fn is_term(&self) -> bool {
         matches!(self, Self::Value(_) | Self::Period(_) | Self::Rows(_) | Self::Rest(_))
+    }
+
+    /// Whether it is a value of this dimension, kept or left out.
+    pub fn is_value_of(&self, dimension: &Dimension) -> bool {
+        matches!(self, Self::Value(filter) if filter.dimension == *dimension)
+    }
+
+    /// Whether it is words of a product's name.
+    pub fn is_goods(&self) -> bool {
+        matches!(self, Self::Value(filter) if filter.op == FilterOp::NameHas)
+    }
+
+    pub fn is_metric(&self) -> bool {
+        matches!(self, Self::Metric(_))
+    }
+
+    /// Whether it is a verb for buying or selling.
+    pub fn is_trade(&self) -> bool {
+        matches!(self, Self::Verb(Verb::Buy | Verb::Sell | Verb::Order))
     }
 
     pub fn is_rank(&self) -> bool {
