@@ -35,6 +35,13 @@ fn a_refusal_names_the_word_and_keeps_the_rest_in_its_suggestion() {
 }
 
 #[test]
+fn hours_over_midnight_are_not_read_as_their_two_ends() {
+    let reading = RuleReader::new(&SAMPLE).read("Revenue between 10pm and 2am");
+    let Reading::Decline { reason } = &reading else { panic!("{reading:?}") };
+    assert!(reason.contains("\"between 10pm and 2am\""), "{reason}");
+}
+
+#[test]
 fn a_default_holds_unless_the_question_says_otherwise() {
     let cases = [
         ("leave out the UK unless I ask", "Top 3 countries", "revenue by:country top:3 country!=UK", true),

@@ -14,11 +14,16 @@ pub(super) fn weekday_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn read(words: &[Word]) -> Option<Match> {
-    let hours = || {
-        let (length, hours) = hours(words).filter(|(_, hours)| !hours.is_empty())?;
-        Some((length, Filter::is(Dimension::Hour, hours.map(|hour| hour.to_string()))))
+    if let Some((length, filter)) = weekday(words) {
+        return Some((length, vec![Token::Value(filter)]));
+    }
+    let (length, hours) = hours(words)?;
+    // A range over midnight must not fall apart into its two ends, which would be read as single hours.
+    let token = match hours.is_empty() {
+        true => Token::Unknown,
+        false => Token::Value(Filter::is(Dimension::Hour, hours.map(|hour| hour.to_string()))),
     };
-    weekday(words).or_else(hours).map(|(length, filter)| (length, vec![Token::Value(filter)]))
+    Some((length, vec![token]))
 }
 
 fn weekday(words: &[Word]) -> Option<(usize, Filter)> {
