@@ -14,6 +14,10 @@ use crate::receipts::{Receipted, ResultTable};
 /// Reading takes time that grows faster than length, and no answer needs more.
 pub(super) const LONGEST_DRAFT_BYTES: usize = 12_000;
 
+/// Words other than ranks that pick a row without naming it.
+const PICKS_ROW: &str = "ranged ranging range ranges between high low next started ended opened closed began \
+    earlier previous prior before";
+
 /// Why a cell with the right value is not the one that a figure is said to be.
 #[derive(Debug, Clone)]
 pub(super) enum Misfit {
@@ -24,12 +28,14 @@ pub(super) enum Misfit {
     RowUnnamed,
 }
 
+/// Where a figure was traced to.
 #[derive(Debug, Clone)]
 pub(super) enum Verdict {
     /// It is the fact with this index.
     Cell(usize),
     /// It comes from the question, the query or a definition.
     Excused,
+    /// It has the value of the fact with this index, but is said of something else.
     Misplaced(usize, Misfit),
     Unsupported,
 }
@@ -202,9 +208,9 @@ impl<'a> Draft<'a> {
             let is_total = sentence.has(sentence.clause(at), "total overall all") && fact.role != Role::Share;
             is_only || is_said(sentence) || is_hinted() || (!is_total && in_view.iter().any(is_said))
         };
-        let is_picked = [HIGHEST, LOWEST, ORDINALS].iter().any(|words| sentence.has(sentence.all(), words))
-            || sentence.has(sentence.all(), "ranged ranging range ranges between high low next started ended opened closed began earlier previous prior before")
- || sentence.word_before(at, HEDGES) == "from";
+        let is_picked =
+            [HIGHEST, LOWEST, ORDINALS, PICKS_ROW].iter().any(|words| sentence.has(sentence.all(), words))
+                || sentence.word_before(at, HEDGES) == "from";
         let is_name = |&at: &usize| {
             at > 0 || is_in(sentence.word(1), "was is has :") || is_in(sentence.word(1), HIGHEST)
         };

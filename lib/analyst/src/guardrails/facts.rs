@@ -86,34 +86,10 @@ impl<'a> Fact<'a> {
         let related: Vec<&Filter> =
             query.among.iter().flat_map(|among| &among.filters).chain(compared).collect();
 
-        let is_keyed = |dimension: &Dimension| keys.iter().any(|(key, _)| key == dimension);
-        let listed = filters
-            .iter()
-            .chain(&related)
-            .filter(|filter| filter.op == FilterOp::Is && !is_keyed(&filter.dimension));
-        let listed =
-            listed.filter(|filter| filter.dimension.is_calendar() || filter.dimension == Dimension::Cohort);
-        let cohorts =
-            keys.iter().filter(|(dimension, _)| *dimension == Dimension::Cohort).map(|(_, key)| key);
-        let mut related_days: Vec<Days> = listed
-            .flat_map(|filter| &filter.values)
-            .chain(cohorts)
-            .filter_map(|key| Days::of_key(key))
-            .collect();
-        related_days.extend(query.among.iter().filter_map(|among| among.period).map(of_period));
-        related_days.extend(sides.iter().flat_map(|&(from, to)| [from, to]));
-        if about.role == Role::Share && query.share_of.is_some() {
-            related_days.extend(query.period.map(of_period));
-        }
-        if about.metric == Some(Metric::Retention) {
-            related_days
-                .extend(days.first.pred_opt().and_then(|last| Some(Days { first: last.with_day(1)?, last })));
-        }
-        let days =
-            sides.map_or(days, |(a, b)| Days { first: a.first.min(b.first), last: a.last.max(b.last) });
         let value = table.value(row, column).unwrap_or(f64::NAN);
         let (unit, role, metric) = (about.unit, about.role, about.metric);
-        Self {
+        let related_days = Vec::new();
+        let mut fact = Self {
             table,
             row,
             column,
@@ -128,7 +104,36 @@ impl<'a> Fact<'a> {
             related,
             related_days,
             data,
+        };
+        fact.related_days = fact.find_related_days();
+        if let Some((a, b)) = sides {
+            fact.days = Days { first: a.first.min(b.first), last: a.last.max(b.last) };
         }
+        fact
+    }
+
+    /// Listed periods, cohorts, the sides of a change, the whole of a share and the month before a retention.
+    fn find_related_days(&self) -> Vec<Days> {
+        let query = &self.table.query;
+        let of_period = |period| Days::of(period, self.data.last);
+        let listed = self.filters.iter().chain(&self.related).filter(|filter| {
+            filter.op == FilterOp::Is
+                && self.key(&filter.dimension).is_none()
+                && (filter.dimension.is_calendar() || filter.dimension == Dimension::Cohort)
+        });
+        let listed = listed.flat_map(|filter| &filter.values).map(String::as_str);
+        let mut days: Vec<Days> =
+            listed.chain(self.key(&Dimension::Cohort)).filter_map(Days::of_key).collect();
+        days.extend(query.among.iter().filter_map(|among| among.period).map(of_period));
+        days.extend(self.sides.iter().flat_map(|&(from, to)| [from, to]));
+        if self.role == Role::Share && query.share_of.is_some() {
+            days.extend(query.period.map(of_period));
+        }
+        if self.metric == Some(Metric::Retention) {
+            let eve = self.days.first.pred_opt();
+            days.extend(eve.and_then(|last| Some(Days { first: last.with_day(1)?, last })));
+        }
+        days
     }
 
     pub fn is_change(&self) -> bool {

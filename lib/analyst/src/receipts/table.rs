@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use till_retail::{Cell, Change, Role, Selection, Table, Unit};
+use till_retail::{Cell, Change, Role, Selection, Sort, Table, Unit};
 
 /// The most characters of one text cell that reach a prompt or a sentence.
 const LONGEST_TEXT: usize = 80;
@@ -92,6 +92,11 @@ impl ResultTable {
         self.columns_with(role)
             .find(|&column| self.columns[column].metric == self.columns[first].metric)
             .or(Some(first))
+    }
+
+    /// Whether the query asks for its rows from the lowest figure up.
+    pub(crate) fn runs_up(&self) -> bool {
+        self.query.bottom.is_some() || self.query.sort == Some(Sort::Lowest)
     }
 
     /// The text of a key, name or label, as the data spells it.

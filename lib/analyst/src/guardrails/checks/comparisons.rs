@@ -108,12 +108,7 @@ fn fault(draft: &Draft<'_>, sentence: &Sentence, at: usize, order: Order, object
         let is_so = |gap: f64| match order {
             Order::Greater => gap > 0.0,
             Order::Lesser => gap < 0.0,
-            Order::Before
-                if a.table.query.bottom.is_some()
-                    || a.table.query.sort == Some(till_retail::Sort::Lowest) =>
-            {
-                a.row < b.row
-            }
+            Order::Before if a.table.runs_up() => a.row < b.row,
             Order::Before => gap >= 0.0,
         };
         measures.into_iter().any(is_so) != sentence.is_denied(at)

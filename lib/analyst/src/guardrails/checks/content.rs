@@ -119,7 +119,6 @@ fn stands_as_name(sentence: &Sentence, at: usize) -> bool {
     let is_place = is_in(before, "in from")
         && !starts
         && sentence.figures().next().is_some()
-        && !sentence.word(at + 1).is_empty()
         && is_in(next, ", . was were came with at (");
     is_code || is_listed || is_subject || has_figure || is_place || is_in(word, FOREIGN_SEGMENTS)
 }

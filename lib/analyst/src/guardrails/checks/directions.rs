@@ -172,7 +172,8 @@ fn unstated_fault(
     let spans_range = |found: &Move<'_>| {
         let whole = Days { first: found.from.first, last: found.to.last };
         times.iter().flat_map(|need| &need.labels).any(|label| {
-            matches!(label, Label::Time(time) if time.is_range() && time.meanings(whole).any(|said| found.fact.is_same(said, whole)))
+            let Label::Time(time) = label else { return false };
+            time.is_range() && time.meanings(whole).any(|said| found.fact.is_same(said, whole))
         })
     };
     if moves.iter().any(spans_range) {

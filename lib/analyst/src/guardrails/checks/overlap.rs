@@ -32,12 +32,11 @@ pub(in crate::guardrails) fn overlapping_groups(draft: &Draft<'_>) -> Vec<String
             )),
             Verdict::Cell(whole) => {
                 let whole = &draft.facts[*whole];
-                let stated_facts = draft
+                let mut stated_facts = draft
                     .figures
                     .iter()
                     .filter_map(|other| Some((other, draft.fact_at(other.sentence, other.at)?)));
-                let Some((other, part)) = stated_facts.into_iter().find(|(_, part)| is_part_of(part, whole))
-                else {
+                let Some((other, part)) = stated_facts.find(|(_, part)| is_part_of(part, whole)) else {
                     continue;
                 };
                 let is_opposed = other.sentence == stated.sentence

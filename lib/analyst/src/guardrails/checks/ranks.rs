@@ -32,10 +32,12 @@ fn ordinal(word: &str) -> Option<usize> {
     ORDINALS.split(' ').position(|listed| listed == word).map(|index| index + 1).or_else(in_digits)
 }
 
+/// For a word that names an end of a ranking, whether that is the bottom.
 fn end_of(word: &str) -> Option<bool> {
     if is_in(word, HIGHEST) { Some(false) } else { is_in(word, LOWEST).then_some(true) }
 }
 
+/// The claim that the word at `at` makes, unless it is an idiom or too loose to test.
 fn claim(sentence: &Sentence, at: usize) -> Option<Claim> {
     let word = sentence.word(at);
     let before = sentence.word_before(at, "-");
@@ -88,6 +90,7 @@ fn claim(sentence: &Sentence, at: usize) -> Option<Claim> {
     Some(Claim { at, best: 1, worst, from_bottom })
 }
 
+/// One claim, to be tested against the rows. `index` is that of its sentence in the draft.
 struct Ranking<'d> {
     draft: &'d Draft<'d>,
     sentence: &'d Sentence,
@@ -231,6 +234,7 @@ impl<'d> Ranking<'d> {
         (is_single && !is_named && !self.holds(fact, &[], 1)).then(|| self.truth(fact, &[]))
     }
 
+    /// The facts that one is ranked among, itself included.
     fn rivals(&self, fact: &Fact<'_>, others: &[Need]) -> impl Iterator<Item = &'d Fact<'d>> {
         let sentence = self.sentence;
         // "After the UK" and "outside the UK" take it out of the running.
@@ -263,20 +267,23 @@ impl<'d> Ranking<'d> {
         (1 + count(&|value| value > sign * fact.value), count(&|value| value >= sign * fact.value).max(1))
     }
 
-    fn holds(&self, fact: &Fact<'_>, others: &[Need], size: usize) -> bool {
-        let (sentence, Claim { at, best, worst, from_bottom }) = (self.sentence, self.claim);
-        let query = &fact.table.query;
-        let runs_up = query.bottom.is_some() || query.sort == Some(till_retail::Sort::Lowest);
-        let says_fall = sentence.clause(at).any(|at| sentence.direction(at) == Some(-1.0));
-        let says_rise = sentence.clause(at).any(|at| sentence.direction(at) == Some(1.0));
-        let ends = match from_bottom {
-            None => vec![runs_up],
+    /// The ends that the claim may count from, `true` being the bottom.
+    fn ends(&self, fact: &Fact<'_>) -> Vec<bool> {
+        let sentence = self.sentence;
+        let says = |sign: f64| sentence.clause(self.claim.at).any(|at| sentence.direction(at) == Some(sign));
+        match self.claim.from_bottom {
+            None => vec![fact.table.runs_up()],
             // The biggest fall is the lowest change, and "biggest change" can be either.
-            Some(false) if fact.is_change() && says_fall => vec![true],
-            Some(false) if fact.is_change() && says_rise => vec![false],
+            Some(false) if fact.is_change() && says(-1.0) => vec![true],
+            Some(false) if fact.is_change() && says(1.0) => vec![false],
             Some(_) if fact.is_change() => vec![false, true],
             Some(end) => vec![end],
-        };
+        }
+    }
+
+    /// The worst place that bears the claim out, where it is made of `size` names at once.
+    fn worst_place(&self, fact: &Fact<'_>, others: &[Need], size: usize) -> usize {
+        let (sentence, Claim { at, best, worst, .. }) = (self.sentence, self.claim);
         // "A (£5) and B (£3) were the largest" claims two places.
         let is_shared = sentence.has(sentence.clause(at), "were are jointly")
             || sentence.all().any(|at| (sentence.word(at), sentence.word(at + 1)) == (")", "and"));
@@ -288,11 +295,18 @@ impl<'d> Ranking<'d> {
                 .any(|label| rival.keys.iter().any(|key| rival.is_key(key, label)))
         });
         let size = if is_shared && best == 1 { size.max(named.count()) } else { size };
+        // "The top export market" may come after the home country.
         let abroad = usize::from(
             sentence.labels_in_view().any(|label| *label == Label::Rest)
                 || sentence.has(sentence.all(), "export exports foreign"),
         );
-        let worst = if worst > best { worst } else { worst.saturating_add(size - 1) }.saturating_add(abroad);
+        let worst = if worst > best { worst } else { worst.saturating_add(size - 1) };
+        worst.saturating_add(abroad)
+    }
+
+    fn holds(&self, fact: &Fact<'_>, others: &[Need], size: usize) -> bool {
+        let (sentence, Claim { at, best, .. }) = (self.sentence, self.claim);
+        let (query, worst) = (&fact.table.query, self.worst_place(fact, others, size));
         let is_cut = query.top.or(query.bottom).is_some() && fact.table.groups > fact.table.rows.len();
         let within_shown = sentence.has(sentence.all(), "these those them listed shown five three ten list")
             || worst == usize::MAX;
@@ -303,16 +317,13 @@ impl<'d> Ranking<'d> {
         let rounds_out = sentence.all().any(|at| {
             at > 0 && is_in(sentence.word(at), "top") && sentence.word(at + 1).parse::<usize>().is_ok()
         });
-        in_list_order
-            || ends.into_iter().any(|end| {
-                let (first, last) = self.places(fact, others, end);
-                (!is_cut
-                    || (end == runs_up && fact.table.ranked_column() == Some(fact.column))
-                    || within_shown
-                    || rounds_out)
-                    && first <= worst
-                    && last >= best
-            })
+        let fits = |end: bool| {
+            // A table that was cut shows only the end that it was ranked from.
+            let is_shown = end == fact.table.runs_up() && fact.table.ranked_column() == Some(fact.column);
+            let (first, last) = self.places(fact, others, end);
+            (!is_cut || is_shown || within_shown || rounds_out) && first <= worst && last >= best
+        };
+        in_list_order || self.ends(fact).into_iter().any(fits)
     }
 
     fn truth(&self, fact: &Fact<'_>, others: &[Need]) -> String {

@@ -163,7 +163,7 @@ fn scale(word: &str) -> Option<f64> {
 fn amount(done: &[Token], rest: &[Token]) -> Option<(usize, Figure)> {
     let word = |at: usize| rest.get(at).map_or("", |token| token.word.as_str());
     let joins_last = done.last().is_some_and(|last| {
-        last.span.end == rest[0].span.start && !is_in(&last.word, "( [ | : = ~ \n") && last.word != "\n"
+        last.span.end == rest[0].span.start && !is_in(&last.word, "( [ | : = ~") && last.word != "\n"
     });
     let (mut at, mut sign, mut written) = (0, None, Written::Bare);
     loop {

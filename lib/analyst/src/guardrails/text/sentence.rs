@@ -208,14 +208,14 @@ impl Sentence {
         let is_idiom = match word {
             "up" | "down" => {
                 let particles = "made make makes making add adds added adding break breaks broken broke breaking \
-                    picked pick rang racked ended signed set runner runners sum sums summed follow narrow or and";
-                [before, earlier].iter().any(|verb| is_in(verb, particles) && !is_in(verb, "and or"))
+                    picked pick rang racked ended signed set runner runners sum sums summed follow narrow";
+                [before, earlier].iter().any(|verb| is_in(verb, particles))
                     || before == "-" && at > 1
                     || is_in(next, "to or the until")
                     || before == "or"
             }
             "fall" | "falls" | "fell" => is_in(next, "into within under outside short"),
-            "lost" => is_in(next, "customers"),
+            "lost" => next == "customers",
             _ => false,
         };
         let sign = if is_in(word, RISES) { Some(1.0) } else { is_in(word, FALLS).then_some(-1.0) };

@@ -57,7 +57,7 @@ pub struct Time {
 }
 
 impl Time {
-    pub fn year(&self) -> Option<i32> {
+    fn year(&self) -> Option<i32> {
         self.to.year.or(self.from.year)
     }
 
@@ -166,7 +166,7 @@ fn part_in_words(rest: &[Token]) -> Option<(usize, String, String)> {
         let token = rest.get(at).filter(|token| token.word.len() > 3 || token.is_capitalised())?;
         month(&token.word)
     };
-    let [first, second, third, _] = ahead(rest);
+    let [first, second, third, fourth] = ahead(rest);
     if let Some(from) = day(first) {
         let date = |month, day| format!("-{month:02}-{day:02}");
         return match (month_at(1), month_at(2), day(third).zip(month_at(3))) {
@@ -180,10 +180,7 @@ fn part_in_words(rest: &[Token]) -> Option<(usize, String, String)> {
     }
     if let Some(month) = month_at(0) {
         let date = |day| format!("-{month:02}-{day:02}");
-        return match (
-            day(second).filter(|_| !is_in(third, "% orders units customers")),
-            day(ahead::<4>(rest)[3]),
-        ) {
+        return match (day(second).filter(|_| !is_in(third, "% orders units customers")), day(fourth)) {
             (Some(from), Some(to)) if is_in(third, "- to") => Some((4, date(from), date(to))),
             (Some(day), _) => one(2, date(day)),
             _ => one(1, format!("-{month:02}")),

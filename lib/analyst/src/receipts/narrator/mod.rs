@@ -40,13 +40,14 @@ struct Narrator<'a> {
 impl Narrator<'_> {
     fn paragraph(&self) -> Receipted {
         let keys: Vec<usize> = self.table.columns_with(Role::Key).collect();
-
-        match self.table.figure_columns().next() {
-            Some(_) if self.table.rows.is_empty() => self.nothing(),
-            None => self.nothing(),
-            Some(_) if self.is_change() && keys.is_empty() => self.changes(),
-            Some(_) if keys.is_empty() => self.totals(),
-            Some(_) => self.groups(&keys),
+        if self.table.rows.is_empty() || self.table.figure_columns().next().is_none() {
+            self.nothing()
+        } else if !keys.is_empty() {
+            self.groups(&keys)
+        } else if self.is_change() {
+            self.changes()
+        } else {
+            self.totals()
         }
     }
 
@@ -194,11 +195,12 @@ fn listed(parts: impl IntoIterator<Item = Receipted>) -> Receipted {
     separated([separated(parts, ", "), last], " and ")
 }
 
-/// Adds the capital and the full stop. Only an ASCII letter changes, so the receipts keep their places.
+/// Adds the capital and the full stop.
 fn sentence(words: Receipted) -> Receipted {
     prose![capitalised(words), "."]
 }
 
+/// Only an ASCII letter changes, so the receipts keep their places.
 fn capitalised(mut words: Receipted) -> Receipted {
     let starts_with_figure = words.receipts.first().is_some_and(|receipt| receipt.start == 0);
     if let Some(first) = words.text.get_mut(..1).filter(|_| !starts_with_figure) {

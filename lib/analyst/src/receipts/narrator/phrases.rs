@@ -11,8 +11,9 @@ use crate::receipts::table::shortened;
 pub(super) fn subject(metric: Metric) -> (String, &'static str) {
     match metric {
         Metric::Units => ("units sold".into(), "came to"),
-        Metric::Returns | Metric::Charges | Metric::UnitsReturned => (metric.label(), "came to"),
-        Metric::OrdersPerCustomer => (metric.label(), "came to"),
+        Metric::Returns | Metric::Charges | Metric::UnitsReturned | Metric::OrdersPerCustomer => {
+            (metric.label(), "came to")
+        }
         _ if metric.unit() == Unit::Count => (format!("the number of {}", metric.label()), "was"),
         _ if takes_article(metric) => (format!("the {}", metric.label()), "was"),
         _ => (metric.label(), "was"),
@@ -30,7 +31,6 @@ pub(super) fn around_figure(metric: Metric, figure: Option<f64>) -> (String, Str
     match metric.unit() {
         Unit::Count if figure == Some(1.0) => (String::new(), format!(" {}", singular(&label))),
         Unit::Count => (String::new(), format!(" {label}")),
-
         _ if metric == Metric::OrdersPerCustomer => (String::new(), format!(" {label}")),
         _ if metric.is_additive() => (String::new(), format!(" in {label}")),
         _ if label.starts_with("average") => (format!("an {label} of "), String::new()),

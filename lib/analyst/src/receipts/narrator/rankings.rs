@@ -121,6 +121,7 @@ impl Narrator<'_> {
     /// `rows` by their figure, empty cells last.
     fn ranked(&self, rows: &[usize], column: usize, lowest: bool) -> Vec<usize> {
         let sign = if lowest { 1.0 } else { -1.0 };
+        // Adding zero turns -0 into 0, which `total_cmp` would otherwise tell apart.
         let rank =
             |row: usize| self.table.value(row, column).map_or(f64::INFINITY, |value| sign * value + 0.0);
         let mut rows = rows.to_vec();
