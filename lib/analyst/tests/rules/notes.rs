@@ -42,6 +42,13 @@ fn hours_over_midnight_are_not_read_as_their_two_ends() {
 }
 
 #[test]
+fn after_one_hour_and_before_another_is_one_range() {
+    let reader = RuleReader::new(&SAMPLE);
+    let between = read(reader, "Revenue between 9am and 11am");
+    assert_eq!(read(reader, "Revenue after 9am and before 11am"), between);
+}
+
+#[test]
 fn a_default_holds_unless_the_question_says_otherwise() {
     let cases = [
         ("leave out the UK unless I ask", "Top 3 countries", "revenue by:country top:3 country!=UK", true),

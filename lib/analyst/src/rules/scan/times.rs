@@ -41,8 +41,10 @@ fn hours(words: &[Word]) -> Option<(usize, std::ops::Range<u32>)> {
     }
     let start = length("before|after|between|from?", words)?;
     let (hour, end) = clock(words, start)?;
-    let until = length("and|to|until|-", &words[end..]).filter(|_| start > 0 || words[end].text != "and");
-    let until = until.and_then(|link| clock(words, end + link));
+    let link = length("and|to|until|-", &words[end..]).filter(|_| start > 0 || words[end].text != "and");
+    // "After 9am and before 11am" is one range; read as two, they would add up to the whole day.
+    let closing = length("and|but? before", &words[end..]).filter(|_| words[0].text == "after");
+    let until = closing.or(link).and_then(|link| clock(words, end + link));
     Some(match (words[0].text.as_str(), until) {
         ("before", _) => (end, 0..hour),
         (_, Some((last, end))) => (end, hour..last),
