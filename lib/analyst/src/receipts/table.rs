@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use till_retail::{Cell, Change, Role, Selection, Table, Unit};
+use till_retail::{Cell, Change, Role, Selection, Sort, Table, Unit};
 
 /// The most characters of one text cell that reach a prompt or a sentence.
 const LONGEST_TEXT: usize = 80;
@@ -14,6 +14,7 @@ pub(super) const POINTS: &str = " percentage points";
 
 /// A query's result within an answer. It dereferences to its [`Table`], and in JSON has that table's fields.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ResultTable {
     /// Unique within the answer: `q1`, `q2`.
     pub id: String,
@@ -64,7 +65,7 @@ impl ResultTable {
     }
 
     /// The pointer that a draft uses for a cell, whose row and column count from 0: `{q1.1.revenue}`.
-    pub fn pointer(&self, row: usize, column: usize) -> String {
+    pub(crate) fn pointer(&self, row: usize, column: usize) -> String {
         let name = self.columns.get(column).map(|column| pointer_name(&column.name)).unwrap_or_default();
         format!("{{{}.{}.{name}}}", self.id, row.saturating_add(1))
     }
@@ -91,6 +92,11 @@ impl ResultTable {
         self.columns_with(role)
             .find(|&column| self.columns[column].metric == self.columns[first].metric)
             .or(Some(first))
+    }
+
+    /// Whether the query asks for its rows from the lowest figure up.
+    pub(crate) fn runs_up(&self) -> bool {
+        self.query.bottom.is_some() || self.query.sort == Some(Sort::Lowest)
     }
 
     /// The text of a key, name or label, as the data spells it.

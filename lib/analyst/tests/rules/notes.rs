@@ -7,7 +7,7 @@ use crate::{SAMPLE, notation};
 
 fn read(reader: RuleReader, question: &str) -> (Query, String) {
     match reader.read(question) {
-        Reading::Steps { steps, notes } => (steps[0].draft().clone(), notes.join(" ")),
+        Reading::Steps { steps, notes, .. } => (steps[0].draft().clone(), notes.join(" ")),
         other => panic!("{question}: {other:?}"),
     }
 }
@@ -32,6 +32,20 @@ fn a_refusal_names_the_word_and_keeps_the_rest_in_its_suggestion() {
         reason.contains("\"Narnia\"") && reason.contains("top 5 customers by revenue in 2010"),
         "{reason}"
     );
+}
+
+#[test]
+fn hours_over_midnight_are_not_read_as_their_two_ends() {
+    let reading = RuleReader::new(&SAMPLE).read("Revenue between 10pm and 2am");
+    let Reading::Decline { reason } = &reading else { panic!("{reading:?}") };
+    assert!(reason.contains("\"between 10pm and 2am\""), "{reason}");
+}
+
+#[test]
+fn after_one_hour_and_before_another_is_one_range() {
+    let reader = RuleReader::new(&SAMPLE);
+    let between = read(reader, "Revenue between 9am and 11am");
+    assert_eq!(read(reader, "Revenue after 9am and before 11am"), between);
 }
 
 #[test]
