@@ -124,7 +124,7 @@ impl Store {
     pub fn select(&self, name: &str) -> Result<(), StoreError> {
         let _lock = self.lock_for_writing()?;
         if name != sample::NAME {
-            Dataset::read_info(&self.version_folder(name)?)?;
+            self.check_readable(name)?;
         }
         self.write_selection(name)
     }
@@ -162,10 +162,16 @@ impl Store {
     }
 
     /// Stores a data set under its name, in place of any other of that name, and selects it.
+    ///
+    /// A damaged one is replaced, but one in a newer format is left alone.
     pub fn save(&self, imported: Imported) -> Result<Report, StoreError> {
         let Imported { dataset, report, rejects } = imported;
         check_name(dataset.name())?;
         let _lock = self.lock_for_writing()?;
+        let earlier = self.check_readable(dataset.name());
+        if let Err(newer @ StoreError::Dataset(DatasetError::NewerFormat { .. })) = earlier {
+            return Err(newer);
+        }
         let folder = self.set_folder(dataset.name());
         fs::create_dir_all(&folder).map_err(failed(&folder))?;
         let mut staged =
@@ -234,6 +240,11 @@ impl Store {
                 Err(DatasetError::NewerFormat { path, found, supported: FORMAT }.into())
             }
         }
+    }
+
+    fn check_readable(&self, name: &str) -> Result<(), StoreError> {
+        Dataset::read_info(&self.version_folder(name)?)?;
+        Ok(())
     }
 
     fn not_found(&self, name: &str) -> StoreError {

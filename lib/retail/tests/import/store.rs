@@ -85,6 +85,19 @@ fn a_newer_format_is_refused_and_never_replaced_by_the_sample() {
 }
 
 #[test]
+fn an_import_replaces_a_damaged_data_set_but_not_a_newer_one() {
+    let (folder, store) = new_store();
+    store.save(shop("a", 1)).unwrap();
+    let (current, newer) = (folder.path().join("sets/a/current.json"), r#"{"format": 99}"#);
+    fs::write(&current, newer).unwrap();
+    assert_has(&store.save(shop("a", 2)).unwrap_err().to_string(), &["99", "upgrade"]);
+    assert_eq!(fs::read_to_string(&current).unwrap(), newer);
+    fs::write(&current, "{").unwrap();
+    store.save(shop("a", 3)).unwrap();
+    assert_eq!(selected_revenue(&store), 3.0);
+}
+
+#[test]
 fn rejects_are_saved_as_text() {
     let (_folder, store) = new_store();
     let skip = options(|options| options.skip_bad_rows = true);
