@@ -108,6 +108,13 @@ fn merged_cells_continue_the_order_above() {
 }
 
 #[test]
+fn a_column_of_fr_is_not_taken_for_francs() {
+    let currency = |cell: &str| read(format!("date,amount,label\n2024-01-15,3,{cell}\n")).report.currency;
+    assert_eq!((currency("fr"), currency("FR")), (None, None));
+    assert_eq!(currency("CHF").as_deref(), Some("CHF"));
+}
+
+#[test]
 fn contact_details_do_not_become_dimensions() {
     let imported = read(
         "Date,Amount,Channel,Store,Street,Weight\n2024-01-15,3, web ,12,1 Elm Road,2\n2024-01-16,4,WEB,12,2 Elm Road,3\n",

@@ -185,7 +185,11 @@ fn shows(column: &Column, field: Field) -> bool {
     let mostly = |test: fn(&str) -> bool| column.share(|value| test(&value.text)) >= 0.8;
     match field {
         Field::Date => !headings::is_other_date(&column.heading) && mostly(date::is_date),
-        Field::Currency => mostly(|text| currency::heading_word(text).is_some()),
+        // Two letters do not count, since FR and KR are more often a language or a market.
+        Field::Currency => mostly(|text| {
+            let is_two_letters = text.len() == 2 && text.bytes().all(|byte| byte.is_ascii_alphabetic());
+            !is_two_letters && currency::heading_word(text).is_some()
+        }),
         // Codes do not count, since CA and DE are also states.
         Field::Country => {
             !headings::has_word(&column.heading, "origin made")
