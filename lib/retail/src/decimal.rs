@@ -29,13 +29,6 @@ impl Decimal {
     pub fn to_f64(self) -> f64 {
         self.0 as f64 / Self::SCALE as f64
     }
-
-    /// The product, rounded half away from zero; `None` on overflow.
-    pub fn checked_mul(self, other: Self) -> Option<Self> {
-        let exact = i128::from(self.0) * i128::from(other.0);
-        let scale = i128::from(Self::SCALE);
-        i64::try_from((exact + exact.signum() * scale / 2) / scale).ok().map(Self)
-    }
 }
 
 impl From<i32> for Decimal {

@@ -11,6 +11,7 @@ use crate::{Dimension, Metric, Query};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(into = "TableJson", from = "TableJson")]
 #[schemars(with = "TableJson")]
+#[non_exhaustive]
 pub struct Table {
     /// The query in plain words.
     pub reading: String,
@@ -87,6 +88,7 @@ impl From<TableJson> for Table {
 
 /// What one column of a [`Table`] holds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Column {
     /// Unique in its table: `country`, `product_name`, `revenue`, `revenue (2010)`, `revenue_change`.
     pub name: String,

@@ -59,8 +59,7 @@ impl SearchEngine {
         Self(Service::Anthropic(model))
     }
 
-    /// The service's name.
-    pub fn name(&self) -> &'static str {
+    pub(super) fn name(&self) -> &'static str {
         match self.0 {
             Service::Tavily(..) => "Tavily",
             Service::Searxng(_) => "SearXNG",

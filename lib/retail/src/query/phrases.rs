@@ -121,7 +121,7 @@ impl Dataset {
     }
 
     /// A bound in words: `revenue over £10,000.00`.
-    pub fn bound_label(&self, bound: &Bound) -> String {
+    pub(crate) fn bound_label(&self, bound: &Bound) -> String {
         let comparison = match bound.op {
             Comparison::Over => "over",
             Comparison::AtLeast => "of at least",
