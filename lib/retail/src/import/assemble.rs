@@ -12,6 +12,7 @@ use super::{
     DateOrder, Field, ImportError, Imported, Options, Part, Progress, Report, Setting, Skipped, Table,
     online_retail, overlap, words,
 };
+use crate::query::capitalised;
 use crate::{DatasetBuilder, DatasetError, DatasetSettings, Decimal, Line};
 
 pub(super) fn assemble(
@@ -169,8 +170,7 @@ fn sheet_notes(sheets: &[Sheet]) -> Vec<String> {
     let notes = sheets.iter().flat_map(|sheet| sheet.grid.notes.iter().map(move |note| (sheet, note)));
     distinct(notes.map(|(sheet, note)| {
         if sheets.iter().all(|other| other.grid.notes.contains(note)) {
-            let mut letters = note.chars();
-            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+            capitalised(note)
         } else {
             format!("In {}, {note}", sheet.grid.source)
         }

@@ -49,6 +49,7 @@ fn by_order(sheets: &mut [Sheet], same_id: Option<SameId>, outcome: &mut Outcome
     let mut apart = vec![HashSet::new(); sheets.len()];
     let mut clashes = Vec::new();
     for (id, versions) in versions(sheets).into_iter().filter(|(_, versions)| versions.len() > 1) {
+        // Latest first, so that of equal copies, and under `Newer` of any, the latest stays.
         let mut distinct: Vec<Version> = Vec::new();
         for version in versions.into_iter().rev() {
             let is_copy = distinct.iter().any(|later| later.content == version.content);

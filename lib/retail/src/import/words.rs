@@ -1,15 +1,10 @@
 //! Small helpers for the wording of messages.
 
+use crate::{Unit, joined};
+
 /// "1 row", "22,523 rows".
 pub(super) fn count(n: u64, noun: &str) -> String {
-    let digits = n.to_string();
-    let mut text = String::new();
-    for (position, digit) in digits.chars().enumerate() {
-        if position > 0 && (digits.len() - position).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
+    let text = Unit::Count.format(n as f64, None);
     format!("{text} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
@@ -39,11 +34,7 @@ pub(super) fn quoted_list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> 
         0 => {}
         rest => shown.push(format!("{rest} more")),
     }
-    match shown.split_last() {
-        Some((last, [])) => last.clone(),
-        Some((last, others)) => format!("{} and {last}", others.join(", ")),
-        None => "none".to_owned(),
-    }
+    if shown.is_empty() { "none".to_owned() } else { joined(shown, "and") }
 }
 
 /// Lower case without accents, so that "Quantité" and "QUANTITE" compare equal.

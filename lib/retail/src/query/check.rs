@@ -149,12 +149,11 @@ impl Query {
     }
 
     fn check_retention(&self) -> Result<(), QueryError> {
-        let is_retention = |metric| matches!(metric, Metric::Retention | Metric::CohortRetention);
         let splits_months =
             |key: &Dimension| matches!(key, Dimension::Week | Dimension::Day | Dimension::Order);
         let mut keys = self.by.iter().chain(self.all_filters().map(|filter| &filter.dimension));
         ensure(
-            !self.all_metrics().any(is_retention) || !keys.any(splits_months),
+            !self.all_metrics().any(Metric::is_retention) || !keys.any(splits_months),
             "retention is measured in whole months: it cannot be split by week, day or order",
         )?;
         let mut keys = self.by.iter().chain(self.all_filters().map(|filter| &filter.dimension));
@@ -164,7 +163,10 @@ impl Query {
             "retention compares a month with the one before; for months_since_first use cohort_retention",
         )?;
         let bounds = || self.among.iter().flat_map(|among| &among.having);
-        ensure(!bounds().any(|bound| is_retention(bound.metric)), "`among` cannot bound a retention metric")?;
+        ensure(
+            !bounds().any(|bound| bound.metric.is_retention()),
+            "`among` cannot bound a retention metric",
+        )?;
         ensure(
             bounds().chain(&self.having).all(|bound| bound.value.is_finite()),
             "a bound must be a finite number",

@@ -57,8 +57,7 @@ impl Dataset {
         if matches!(period.dates(self.last_day()), (Some(first), Some(last)) if first > last) {
             return Err(QueryError::Invalid(format!("the period {period} ends before it starts")));
         }
-        let is_retention = |metric| matches!(metric, Metric::Retention | Metric::CohortRetention);
-        if query.all_metrics().any(is_retention) && !period.is_whole_months(self.last_day()) {
+        if query.all_metrics().any(Metric::is_retention) && !period.is_whole_months(self.last_day()) {
             return Err(QueryError::Invalid(format!(
                 "retention is measured in whole months, and {period} is not"
             )));

@@ -167,6 +167,11 @@ impl Metric {
         self.is_additive() || self.unit() == Unit::Count
     }
 
+    /// Whether it follows customers from month to month, and so needs whole months.
+    pub(super) fn is_retention(self) -> bool {
+        matches!(self, Self::Retention | Self::CohortRetention)
+    }
+
     /// The fields that a data set must have for it.
     pub fn needs(self) -> &'static [Field] {
         use Metric::*;

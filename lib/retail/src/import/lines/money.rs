@@ -69,6 +69,7 @@ enum Fit {
     Differs(usize),
 }
 
+/// Beside a unit price, keeps a column of totals only if quantity x price bears it out.
 fn reconcile(sheet: &mut Sheet, options: &Options) -> Result<(), ImportError> {
     let candidates = sheet.mapping.rivals.get(&Field::Amount).cloned().unwrap_or_default();
     let mut fits = Vec::new();
@@ -109,7 +110,7 @@ fn fit(sheet: &Sheet, column: usize, options: &Options) -> Result<Fit, ImportErr
         (read(Field::Quantity)?, read(Field::Price)?, Figures::read(sheet, column, options)?);
     // Signs are left out: a refund may have its minus on any of the three.
     let first_misfit = |net: &dyn Fn(usize, f64, f64) -> f64| {
-        let size = |figures: &Figures, row| figures.value(sheet, row).map(real);
+        let size = |figures: &Figures, row| figures.value(sheet, row).map(magnitude);
         sheet.data_rows().find(|&row| {
             let quantity = quantities.as_ref().map_or(Some(1.0), |quantities| size(quantities, row));
             let price = prices.as_ref().and_then(|prices| size(prices, row));
@@ -121,6 +122,7 @@ fn fit(sheet: &Sheet, column: usize, options: &Options) -> Result<Fit, ImportErr
         })
     };
     let Some(row) = first_misfit(&|_, quantity, price| quantity * price) else { return Ok(Fit::Equal) };
+    // A discount may be an amount off the line or off each unit, a fraction or a percentage.
     let formulas: [fn(f64, f64, f64) -> f64; 4] = [
         |quantity, price, off| quantity * price - off,
         |quantity, price, off| quantity * (price - off),
@@ -131,7 +133,7 @@ fn fit(sheet: &Sheet, column: usize, options: &Options) -> Result<Fit, ImportErr
         sheet.grid.headings().enumerate().filter(|(_, heading)| headings::has_word(heading, DISCOUNT))
     {
         let Ok(discounts) = Figures::read(sheet, position, options) else { continue };
-        let off = |row| discounts.value(sheet, row).map_or(0.0, real);
+        let off = |row| discounts.value(sheet, row).map_or(0.0, magnitude);
         if formulas
             .iter()
             .any(|net| first_misfit(&|row, quantity, price| net(quantity, price, off(row))).is_none())
@@ -142,7 +144,8 @@ fn fit(sheet: &Sheet, column: usize, options: &Options) -> Result<Fit, ImportErr
     Ok(if repeats_per_order(sheet, &sheet.grid.columns[column]) { Fit::OfOrder } else { Fit::Differs(row) })
 }
 
-fn real(value: i128) -> f64 {
+/// The size of a number, without its sign.
+fn magnitude(value: i128) -> f64 {
     divide(value.abs(), ONE / 1_000_000) as f64 / 1e6
 }
 

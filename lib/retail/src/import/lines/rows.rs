@@ -7,8 +7,8 @@ use super::status::Statuses;
 use super::{Labels, Line, Sheet, Tally};
 use crate::Decimal;
 use crate::import::grid::{BLANK, Flaw};
-use crate::import::values::number::{self, Number, ONE, divide};
-use crate::import::values::{currency, date, id};
+use crate::import::values::number::{Number, ONE, divide};
+use crate::import::values::{currency, date, id, is_number};
 use crate::import::{BadRow, DecimalMark, Field, ImportError, words};
 
 /// No line is worth more than this. It is a barcode or an id in the wrong column.
@@ -164,20 +164,18 @@ impl<'a> Reader<'a> {
 
     /// The quantity and the amount. A minus on any of the figures makes both negative.
     fn figures(&self, row: usize) -> Read<(i64, i64)> {
-        for &field in self.numbers.0.keys().filter(|&&field| field > Field::Amount) {
+        // Discounts and refunds are taken off later, when a row can no longer be rejected.
+        let is_reduction = |field: Field| !matches!(field, Field::Quantity | Field::Price | Field::Amount);
+        for &field in self.numbers.0.keys().filter(|&&field| is_reduction(field)) {
             self.number(field, row)?;
         }
         let value = |field| Ok::<_, Box<BadRow>>(self.number(field, row)?.map(|number| number.value));
         let (quantity, price, total) = (value(Field::Quantity)?, value(Field::Price)?, value(Field::Amount)?);
         let quantity = match quantity {
             Some(quantity) => quantity,
-            None if !self.sheet.mapping.has(Field::Quantity) => {
-                if self.sheet.has_quantity() {
-                    ONE
-                } else {
-                    0
-                }
-            }
+            None if !self.sheet.has_quantity() => 0,
+            // Under a unit price with no quantity column, a row is one unit.
+            None if !self.sheet.mapping.has(Field::Quantity) => ONE,
             // A refund of money alone.
             None if total.is_some_and(|total| total < 0) => 0,
             None => return Err(self.fault(row, Field::Quantity, "is not a number")),
@@ -210,17 +208,10 @@ impl<'a> Reader<'a> {
             }
             Some(_) => "is a percentage",
             None if column.codes[row] == BLANK => return Ok(None),
-            None => match (
-                figures.mark,
-                DecimalMark::ALL.iter().any(|&mark| number::parse(column.text(row), mark).is_some()),
-            ) {
-                (_, false) => "is not a number",
-                (DecimalMark::Point, true) => {
-                    "has a decimal comma, but the column is read with --decimal point"
-                }
-                (DecimalMark::Comma, true) => {
-                    "has a decimal point, but the column is read with --decimal comma"
-                }
+            None if !is_number(column.text(row)) => "is not a number",
+            None => match figures.mark {
+                DecimalMark::Point => "has a decimal comma, but the column is read with --decimal point",
+                DecimalMark::Comma => "has a decimal point, but the column is read with --decimal comma",
             },
         };
         Err(self.fault(row, field, reason))

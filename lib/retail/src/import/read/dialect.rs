@@ -114,7 +114,8 @@ impl Dialect {
         rows
     }
 
-    /// Whether its header is telling and its rows regular, the headings known, and the share of regular rows.
+    /// In order of weight: whether the header is telling, whether most rows are regular, how many headings
+    /// are known, and the percentage of regular rows.
     fn score(&self, head: &[u8], job: &Job) -> (bool, bool, usize, usize) {
         let rows = self.rows(head);
         let (position, known) = find_header(&rows[..rows.len().min(HEAD_ROWS)], job).unwrap_or_default();

@@ -46,6 +46,14 @@ impl Written {
             .map(|day| day.and_time(time)),
         }
     }
+
+    fn with_time(self, time: NaiveTime) -> Option<Self> {
+        match self {
+            Self::Plain(moment) => Some(Self::Plain(moment.date().and_time(time))),
+            Self::Numbers(numbers, _) => Some(Self::Numbers(numbers, time)),
+            Self::Unix(_) => None,
+        }
+    }
 }
 
 /// Whether a cell is a date by its look alone. A serial number is one only in a column known to hold dates.
@@ -112,6 +120,7 @@ fn counted(text: &str) -> Option<Written> {
     let unix =
         |seconds: f64| DateTime::from_timestamp(seconds as i64, 0).map(|at| Written::Unix(at.naive_utc()));
     match number {
+        // Days from 1970 to 2099. The other two ranges, seconds and milliseconds, run from 1989 to 2096.
         25_570.0..73_051.0 => {
             let start = NaiveDate::from_ymd_opt(1899, 12, 30)?.and_time(NaiveTime::MIN);
             Some(Written::Plain(start + TimeDelta::seconds((number * 86_400.0).round() as i64)))
@@ -150,16 +159,6 @@ fn spelled(text: &str) -> Option<Written> {
         (None, &[(a, 1..=2), (b, 1..=2), (c, 2 | 4)]) => Some(Written::Numbers([a, b, c], time)),
         (None, &[(_, 8)]) => compact(date.trim())?.with_time(time),
         _ => None,
-    }
-}
-
-impl Written {
-    fn with_time(self, time: NaiveTime) -> Option<Self> {
-        match self {
-            Self::Plain(moment) => Some(Self::Plain(moment.date().and_time(time))),
-            Self::Numbers(numbers, _) => Some(Self::Numbers(numbers, time)),
-            Self::Unix(_) => None,
-        }
     }
 }
 
