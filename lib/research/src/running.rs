@@ -5,7 +5,7 @@ use till_agent::{Run, RunId, StageStatus, Stop};
 
 use crate::citations::mask;
 use crate::report::{Document, VERSION};
-use crate::team::{Job, Layout, Work, gravity};
+use crate::team::{Gravity, Job, Layout, Work, gravity};
 use crate::text::counted;
 use crate::{Assignment, Outcome, Report, Research, Sources, lock};
 
@@ -81,7 +81,8 @@ impl Running {
         if self.assignment.mode.recipe().reflects {
             document.add_process(&job.topic, work, &self.run.totals().total);
         }
-        let (outcome, message) = match (stop.filter(|stop| gravity(stop) > 0), job.library.search_failure()) {
+        let stop = stop.filter(|stop| gravity(stop) > Gravity::Recoverable);
+        let (outcome, message) = match (stop, job.library.search_failure()) {
             (Some(stop), _) => {
                 (Outcome::Partial, Some(format!("This report is incomplete: {}", sentence(&stop))))
             }
@@ -151,7 +152,7 @@ fn explain_absence(job: &Job, work: &Work, stop: Option<Stop>) -> Ending {
         (Some(stop @ (Stop::Budget(_) | Stop::Cancelled)), _) => {
             (Outcome::Stopped, format!("There is no report: {}", sentence(&stop)))
         }
-        (Some(stop), _) if gravity(&stop) > 0 => {
+        (Some(stop), _) if gravity(&stop) > Gravity::Recoverable => {
             (Outcome::Failed, format!("There is no report: {}", sentence(&stop)))
         }
         _ if !work.rejected.0.is_empty() => {

@@ -19,7 +19,8 @@ use figures::figures;
 use quotation::{bare, holds};
 
 const LONGEST_CLAIM: usize = 700;
-/// The least share of a claim's words that its passages must have, and its quotations.
+/// The least share of a claim's words that its passages must have, and its quotations. With a lower bar
+/// for quotations, a small model's claim passes beside a real sentence that hardly bears on it.
 const WORDS_IN_PASSAGE: f64 = 0.6;
 const WORDS_IN_QUOTATION: f64 = 0.5;
 

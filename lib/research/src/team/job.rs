@@ -28,13 +28,22 @@ pub(crate) struct Job {
     pub stop: Mutex<Option<Stop>>,
 }
 
-/// 2 ends the run, 1 leaves a hole in it, and 0 is a model's poor work, for which each part has a fallback.
-pub(crate) fn gravity(stop: &Stop) -> u8 {
+/// What one agent's stop means for the run, mildest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Gravity {
+    /// A model's poor work, for which each part has a fallback.
+    Recoverable,
+    /// The run goes on, but a part of it is missing.
+    LeavesGap,
+    EndsRun,
+}
+
+pub(crate) fn gravity(stop: &Stop) -> Gravity {
     match stop {
-        Stop::Budget(_) | Stop::Cancelled => 2,
-        Stop::Model(error) if error.kind != ModelErrorKind::TooLong => 2,
-        Stop::Model(_) | Stop::Refused(_) => 1,
-        _ => 0,
+        Stop::Budget(_) | Stop::Cancelled => Gravity::EndsRun,
+        Stop::Model(error) if error.kind != ModelErrorKind::TooLong => Gravity::EndsRun,
+        Stop::Model(_) | Stop::Refused(_) => Gravity::LeavesGap,
+        _ => Gravity::Recoverable,
     }
 }
 
@@ -91,6 +100,6 @@ impl Job {
 
     /// Whether to start no more agents. A client has already retried before it reports a model's failure.
     pub(super) fn is_halted(&self) -> bool {
-        lock(&self.stop).as_ref().map(gravity) == Some(2)
+        lock(&self.stop).as_ref().map(gravity) == Some(Gravity::EndsRun)
     }
 }

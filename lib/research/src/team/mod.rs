@@ -13,7 +13,7 @@ mod write;
 
 use futures::future::join_all;
 
-pub(crate) use job::{Job, gravity};
+pub(crate) use job::{Gravity, Job, gravity};
 pub(crate) use layout::Layout;
 pub(crate) use notebook::Rejected;
 pub(crate) use review::Reflection;

@@ -156,6 +156,7 @@ impl Researcher<'_> {
         self.job.answer(reader.run_checked(&self.branch, prompt, check).await);
     }
 
+    /// The passages read that bear most on the question and fit in a prompt, in the order of their numbers.
     fn best_passages(&self) -> String {
         let (mut notebook, wanted) = (lock(&self.desk.notebook), terms(self.question));
         let mut ranked: Vec<_> = notebook.shown.iter().cloned().enumerate().collect();
