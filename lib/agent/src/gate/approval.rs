@@ -5,8 +5,8 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
+use crate::util::short_hash;
 use crate::{Proposal, Span};
 
 /// One call that waits for a person.
@@ -31,7 +31,7 @@ impl ApprovalRequest {
         let identity =
             format!("{}\n{}\n{}\n{}", span.run_id(), span.path(), proposal.tool, proposal.arguments);
         Self {
-            id: Sha256::digest(identity).iter().take(6).map(|byte| format!("{byte:02x}")).collect(),
+            id: short_hash(&identity, 6),
             agent: proposal.agent.to_owned(),
             tool: proposal.tool.to_owned(),
             arguments: proposal.arguments.clone(),

@@ -1,6 +1,6 @@
 //! MCP allows dots and 128 characters in a tool's name. The model APIs allow neither.
 
-use sha2::{Digest, Sha256};
+use crate::util::short_hash;
 
 const LONGEST: usize = 64;
 const HASH_BYTES: usize = 4;
@@ -14,7 +14,5 @@ pub(super) fn model_name(original: &str) -> String {
     }
     let readable = original.chars().map(|c| if allowed(c) { c } else { '_' });
     let readable: String = readable.take(LONGEST - 1 - 2 * HASH_BYTES).collect();
-    let hash: String =
-        Sha256::digest(original).iter().take(HASH_BYTES).map(|byte| format!("{byte:02x}")).collect();
-    format!("{readable}_{hash}")
+    format!("{readable}_{}", short_hash(original, HASH_BYTES))
 }

@@ -8,8 +8,9 @@ use chrono::{DateTime, SubsecRound, Utc};
 use serde::{Deserialize, Serialize};
 
 use super::shelf::Shelf;
-use super::words::{content_words, one_line, stem};
+use super::words::{content_words, stem};
 use super::{MemoryError, check_length};
+use crate::util::one_line;
 
 const FILE_NAME: &str = "facts.json";
 const MAX_TEXT_CHARS: usize = 1_000;

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::shelf::Shelf;
 use super::summary::Summary;
 use super::words::clip;
 use super::{MemoryError, check_length};
+use crate::util::short_hash;
 
 const MAX_ID_CHARS: usize = 200;
 /// How much of a question or an answer [`Session::context`] shows.
@@ -155,6 +155,5 @@ fn file_name(id: &str) -> Result<String, MemoryError> {
         .take(40)
         .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' })
         .collect();
-    let hash: String = Sha256::digest(id).iter().take(12).map(|byte| format!("{byte:02x}")).collect();
-    Ok(format!("{readable}-{hash}.json"))
+    Ok(format!("{readable}-{}.json", short_hash(id, 12)))
 }

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::MemoryError;
+use crate::util::lock;
 
 const VERSION: u64 = 1;
 
@@ -37,7 +38,7 @@ impl Shelf {
     pub(super) fn read<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T, MemoryError> {
         match self {
             Self::Folder(folder) => read_file(&folder.join(name)),
-            Self::InMemory(documents) => read_entry(&hold(documents), name),
+            Self::InMemory(documents) => read_entry(&lock(documents), name),
         }
     }
 
@@ -52,7 +53,8 @@ impl Shelf {
     {
         match self {
             Self::Folder(folder) => {
-                let _lock = lock(folder).map_err(|cause| MemoryError::Io { path: folder.clone(), cause })?;
+                let _lock =
+                    lock_folder(folder).map_err(|cause| MemoryError::Io { path: folder.clone(), cause })?;
                 let path = folder.join(name);
                 let mut document = read_file(&path)?;
                 let result = change(&mut document)?;
@@ -61,7 +63,7 @@ impl Shelf {
                 Ok(result)
             }
             Self::InMemory(documents) => {
-                let mut documents = hold(documents);
+                let mut documents = lock(documents);
                 let mut document = read_entry(&documents, name)?;
                 let result = change(&mut document)?;
                 documents.insert(name.to_owned(), encode(&document)?);
@@ -71,12 +73,8 @@ impl Shelf {
     }
 }
 
-fn hold(documents: &Mutex<Documents>) -> MutexGuard<'_, Documents> {
-    documents.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// The lock has a file of its own, because a document's file is swapped for another on each write.
-fn lock(folder: &Path) -> io::Result<File> {
+fn lock_folder(folder: &Path) -> io::Result<File> {
     fs::create_dir_all(folder)?;
     let file = File::options().create(true).append(true).read(true).open(folder.join(".lock"))?;
     file.lock()?;

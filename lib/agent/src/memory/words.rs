@@ -1,5 +1,7 @@
 //! Just enough text handling to rank a few hundred short facts and to shorten old turns.
 
+use crate::util::one_line;
+
 const STOP_WORDS: &str = "a about all also an and any are as at be been but by can could did do does for \
     from give had has have how i if in into is it its many me much my no not of on or our please s should \
     show so t tell than that the their them then there these they this to us was we were what when where \
@@ -26,16 +28,11 @@ pub(super) fn stem(word: &str) -> String {
             stem.truncate(rest.len());
         }
     }
+    // An ending may have doubled the letter before it, as in "shipp-ing".
     if matches!(stem.as_bytes(), [_, _, .., before, last] if before == last) {
         stem.pop();
     }
     stem
-}
-
-/// The text on one line, without control characters.
-pub(super) fn one_line(text: &str) -> String {
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ")
 }
 
 /// One line of at most `limit` characters and an ellipsis. It ends between words where it can, since half

@@ -29,7 +29,7 @@ mod spec;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use anthropic::web_search_tool;
 pub use key::ApiKey;
@@ -38,6 +38,7 @@ pub use settings::ProviderSettings;
 pub use spec::{ModelSpec, Provider};
 
 use crate::Model;
+use crate::util::lock;
 use anthropic::Anthropic;
 use client::Client;
 use openai::OpenAi;
@@ -78,7 +79,7 @@ impl Providers {
     }
 
     fn service(&self, provider: Provider) -> Result<Arc<Service>, SetupError> {
-        let mut services = self.services.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut services = lock(&self.services);
         if let Some(service) = services.get(&provider) {
             return Ok(Arc::clone(service));
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::net::IpAddr;
 use std::pin::pin;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use eventsource_stream::{EventStreamError, Eventsource};
@@ -16,6 +16,7 @@ use tokio::time::{Instant, timeout};
 use super::client::Decoder;
 use super::fault::{Fault, LONGEST_WAIT, header, root_cause};
 use super::{ApiKey, Provider, ProviderSettings, SetupError, http_client_builder};
+use crate::util::{excerpt, lock, one_line};
 use crate::{ModelError, ModelErrorKind as Kind, OnDelta};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -87,18 +88,14 @@ impl Service {
     }
 
     pub(super) fn pause(&self) -> Option<Pause> {
-        self.pause_slot().clone().filter(|pause| pause.until > Instant::now())
+        lock(&self.pause).clone().filter(|pause| pause.until > Instant::now())
     }
 
     pub(super) fn pause_for(&self, wait: Duration, cause: &Fault) {
-        let (mut slot, until) = (self.pause_slot(), Instant::now() + wait);
+        let (mut slot, until) = (lock(&self.pause), Instant::now() + wait);
         if slot.as_ref().is_none_or(|pause| pause.until < until) {
             *slot = Some(Pause { until, cause: cause.clone() });
         }
-    }
-
-    fn pause_slot(&self) -> MutexGuard<'_, Option<Pause>> {
-        self.pause.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Sends one request and feeds its reply to `decoder`. Dropping the future closes the connection.
@@ -200,24 +197,21 @@ impl Service {
     /// Words a fault for the user: who, what, the server's own words, and the next step.
     pub(super) fn report(&self, model: &str, fault: &Fault) -> ModelError {
         let mut message = format!("{model} at {} {}", self.url.origin().ascii_serialization(), fault.what);
-        let detail = self.excerpt(&fault.detail);
+        let detail = self.quote(&fault.detail);
         if !detail.is_empty() {
             message += &format!(": {}", detail.trim_end_matches('.'));
         }
         if let Some(id) = &fault.request_id {
-            message += &format!(" (request {})", self.excerpt(id));
+            message += &format!(" (request {})", self.quote(id));
         }
         ModelError::new(fault.kind, format!("{message}. {}", self.advice(fault.kind)))
     }
 
-    /// The key goes first, so that the cut cannot leave a part of it.
-    fn excerpt(&self, text: &str) -> String {
+    /// The start of a server's text. The key is hidden first, so that the cut cannot leave a part of it.
+    fn quote(&self, text: &str) -> String {
         let head: String = text.chars().take(20 * EXCERPT_CHARS).collect();
         let safe = self.key.as_ref().map_or_else(|| head.clone(), |key| key.redact(&head));
-        let words = safe.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
-        let line = words.collect::<Vec<_>>().join(" ");
-        let cut = if line.chars().count() > EXCERPT_CHARS { "…" } else { "" };
-        line.chars().take(EXCERPT_CHARS).chain(cut.chars()).collect()
+        excerpt(&one_line(&safe), EXCERPT_CHARS).into_owned()
     }
 
     fn advice(&self, kind: Kind) -> String {
