@@ -67,6 +67,7 @@ impl AssistantMessage {
 
 /// A model's request to run a tool.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ToolCall {
     /// The id that the result must carry.
     pub id: String,

@@ -167,6 +167,7 @@ fn json_size(value: &Value) -> usize {
 /// Whether a model may call tools. There is no forced choice, because current models reject it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum ToolChoice {
     /// The model decides.
     #[default]

@@ -16,9 +16,12 @@ const VERSION: u32 = 1;
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct PriceTable {
+    /// `parse` checks it first, so that a newer file is not blamed for its unknown fields.
     #[serde(default, rename = "version")]
     _version: u32,
-    as_of: Option<String>,
+    /// The day on which the prices were read, for whoever opens the file.
+    #[serde(rename = "as_of")]
+    _as_of: Option<String>,
     web_search: Option<Dollars>,
     #[serde(default)]
     providers: BTreeMap<Provider, ProviderEntry>,
@@ -129,16 +132,10 @@ impl PriceTable {
             read => read.map_err(|error| error.to_string()).and_then(|text| Self::parse(&text)),
         };
         let overrides = parsed.map_err(|reason| SetupError::PriceTable { path: path.to_owned(), reason })?;
-        self.as_of = overrides.as_of.or(self.as_of);
         self.web_search = overrides.web_search.or(self.web_search);
         self.providers.extend(overrides.providers);
         self.models.extend(overrides.models);
         Ok(self)
-    }
-
-    /// The day on which the prices were read, as `2026-12-25`.
-    pub fn as_of(&self) -> &str {
-        self.as_of.as_deref().unwrap_or_default()
     }
 
     /// The rates of the model with this id for a prompt of this size. `None` is unknown, not free.

@@ -51,9 +51,12 @@ impl ProviderSettings {
         Self::from_lookup(|name| std::env::var(name).ok())
     }
 
-    /// Settings from each provider's [key](Provider::key_variable) and
-    /// [address](Provider::base_url_variable) variables, `TILL_MODEL_RETRIES`, `TILL_MODEL_IDLE_SECONDS`,
-    /// `TILL_MODEL_CALL_SECONDS` and `TILL_ANTHROPIC_VERSION`. An empty value counts as unset.
+    /// Settings from these variables. An empty value counts as unset.
+    ///
+    /// - Keys: `ANTHROPIC_API_KEY`, `OPENAI_API_KEY`, `GOOGLE_API_KEY` and `OLLAMA_API_KEY`.
+    /// - Addresses: `ANTHROPIC_BASE_URL`, `OPENAI_BASE_URL`, `GEMINI_BASE_URL` and `OLLAMA_BASE_URL`.
+    /// - Patience: `TILL_MODEL_RETRIES`, `TILL_MODEL_IDLE_SECONDS` and `TILL_MODEL_CALL_SECONDS`.
+    /// - The `anthropic-version` header: `TILL_ANTHROPIC_VERSION`.
     pub fn from_lookup(lookup: impl Fn(&str) -> Option<String>) -> Result<Self, SetupError> {
         let get = |name| lookup(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
         let number = |name| {
@@ -111,11 +114,6 @@ impl ProviderSettings {
     /// Whether the provider has been given a key or an address.
     pub fn is_configured(&self, provider: Provider) -> bool {
         self.keys.contains_key(&provider) || self.base_urls.contains_key(&provider)
-    }
-
-    /// Every key that is set, for a caller that must keep them out of a trace.
-    pub fn keys(&self) -> impl Iterator<Item = &ApiKey> {
-        self.keys.values()
     }
 
     pub(super) fn key(&self, provider: Provider) -> Option<&ApiKey> {

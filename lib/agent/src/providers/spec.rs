@@ -27,7 +27,7 @@ impl Provider {
     pub const ALL: &[Self] = &[Self::Anthropic, Self::OpenAi, Self::Gemini, Self::Ollama];
 
     /// The part of a spec before the colon.
-    pub fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::Anthropic => "anthropic",
             Self::OpenAi => "openai",
@@ -37,7 +37,7 @@ impl Provider {
     }
 
     /// The environment variable that holds the provider's key.
-    pub fn key_variable(self) -> &'static str {
+    pub(super) fn key_variable(self) -> &'static str {
         match self {
             Self::Anthropic => "ANTHROPIC_API_KEY",
             Self::OpenAi => "OPENAI_API_KEY",
@@ -47,7 +47,7 @@ impl Provider {
     }
 
     /// The environment variable that points the provider at another server.
-    pub fn base_url_variable(self) -> &'static str {
+    pub(super) fn base_url_variable(self) -> &'static str {
         match self {
             Self::Anthropic => "ANTHROPIC_BASE_URL",
             Self::OpenAi => "OPENAI_BASE_URL",

@@ -123,7 +123,7 @@ impl Span {
     }
 
     /// Awaits `work`, and drops it if the run is cancelled or runs out of time first.
-    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Stop> {
+    pub(super) async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Stop> {
         self.check()?;
         tokio::select! {
             biased;
