@@ -187,6 +187,7 @@ impl Ledger {
         let tightest = self.room_for_output(state.spent.plus(state.reserved), estimate);
         let max_tokens = tightest.map_or(estimate.max_tokens, |(room, _)| room.min(estimate.max_tokens));
         let crowded = self.budget.parallel_calls.is_some_and(|limit| state.in_flight >= limit);
+        // Calls in flight seldom use all that they hold, so waiting beats a shortened reply.
         if crowded || (max_tokens < estimate.max_tokens && state.in_flight > 0) {
             return Ok(None);
         }
@@ -210,10 +211,8 @@ impl Ledger {
             let left = limit - used.usd;
             let free = estimate.prices.output <= 0.0 && left >= 0.0;
             // The cast saturates, so an overdrawn budget leaves 0.
-            (
-                if free { u32::MAX } else { (left * 1e6 / estimate.prices.output) as u32 },
-                Limit::CostUsd(limit),
-            )
+            let room = if free { u32::MAX } else { (left * 1e6 / estimate.prices.output) as u32 };
+            (room, Limit::CostUsd(limit))
         });
         by_tokens.into_iter().chain(by_cost).min_by_key(|(room, _)| *room)
     }
@@ -276,6 +275,7 @@ impl Drop for Reservation<'_> {
         let mut state = lock(&self.ledger.state);
         state.in_flight -= 1;
         state.reserved = match state.in_flight {
+            // Subtracting would let the dollars' rounding errors pile up.
             0 => Spend::default(),
             _ => Spend {
                 tokens: state.reserved.tokens.saturating_sub(self.held.tokens),

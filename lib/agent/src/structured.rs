@@ -55,6 +55,7 @@ pub(crate) fn parse_value<T: DeserializeOwned>(value: &mut Value) -> Result<T, S
     }
 }
 
+/// Serde offers the valid choices only inside its message, so they are read from there.
 fn correct_case(value: &mut Value, error: &serde_path_to_error::Error<serde_json::Error>) -> Option<()> {
     let message = error.inner().to_string();
     let (given, choices) = message.strip_prefix("unknown variant `")?.split_once("`, expected")?;
@@ -91,6 +92,7 @@ pub(crate) fn embedded_json(text: &str) -> Result<Vec<(Range<usize>, Value)>, St
                 values.push((start..end, value));
                 end
             }
+            // A bracket in prose, as in `{q1.0.units}`, is passed over. This one was meant as JSON.
             Some(Err(error)) if text[start + 1..].trim_start().starts_with(['"', '{']) => {
                 return Err(format!("its JSON is broken: {error}"));
             }

@@ -10,6 +10,7 @@ use crate::{Stop, ToolCall};
 #[derive(Default)]
 pub(crate) struct RepeatWatch {
     rounds_by_call: HashMap<(String, String), u32>,
+    /// Whether every call of the round before had been made already.
     last_round_was_stale: bool,
 }
 

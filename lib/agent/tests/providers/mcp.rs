@@ -146,6 +146,14 @@ async fn servers_are_read_from_a_file_in_claudes_form() {
     );
 }
 
+#[test]
+fn a_file_of_a_newer_format_is_refused() {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), r#"{"version": 2, "mcpServers": {}}"#).unwrap();
+    let message = load_servers(file.path(), |_| None).unwrap_err().to_string();
+    assert!(message.contains("format version 2"), "{message}");
+}
+
 #[tokio::test]
 #[ignore = "needs Python with the mcp package"]
 async fn a_server_written_with_the_python_sdk_is_called() {

@@ -35,7 +35,7 @@ impl Decoder for Blocks {
                     || Fault::passing(ModelErrorKind::Protocol, "continued a block that it never began", "");
                 self.blocks.get_mut(&index).ok_or_else(unopened)?.extend(&event["delta"], on_delta);
             }
-            "message_delta" => self.note(&event["delta"], &event["usage"]),
+            "message_delta" => self.note_stop_and_usage(&event["delta"], &event["usage"]),
             "message_stop" => return Ok(true),
             _ if !event["error"].is_null() => return Err(Fault::from_event(event)),
             _ => {}
@@ -52,7 +52,7 @@ impl Decoder for Blocks {
         for (index, block) in (0..).zip(message["content"].as_array().into_iter().flatten()) {
             self.start_block(index, block, on_delta);
         }
-        self.note(message, &message["usage"]);
+        self.note_stop_and_usage(message, &message["usage"]);
         Ok(())
     }
 
@@ -107,7 +107,7 @@ impl Blocks {
     }
 
     /// Counts are cumulative: a later one replaces an earlier one, and is never added to it.
-    fn note(&mut self, ending: &Value, usage: &Value) {
+    fn note_stop_and_usage(&mut self, ending: &Value, usage: &Value) {
         let counts = usage.as_object().into_iter().flatten().filter(|(_, count)| !count.is_null());
         self.usage.extend(counts.map(|(name, count)| (name.clone(), count.clone())));
         if let Some(reason) = filled(&ending["stop_reason"]) {

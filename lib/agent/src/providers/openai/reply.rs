@@ -102,6 +102,7 @@ impl Chunks {
         Ok(())
     }
 
+    /// Adds a streamed piece to its call: the one with its index, or else with its id, or else the latest.
     fn join(&mut self, new: PartialCall) {
         let addressed = self.calls.iter_mut().rev().find(|call| match new.index {
             Some(_) => call.index == new.index,

@@ -92,6 +92,7 @@ impl Schema {
             .to_owned()
     }
 
+    /// The schema with its references written out, and whether all of them could be.
     fn expand(&self) -> (Value, bool) {
         let mut expansion = Expansion { root: &self.0, open: vec!["#".into()], done: 0, complete: true };
         let mut schema = self.0.clone();
