@@ -73,9 +73,9 @@ impl Sidebar {
             </form>
             {self.model_form()}
             <hr />
-            <Fold id="limits" title="Limits and checks" open=true>{self.limits_form()}</Fold>
+            <Fold id="limits" title="Limits and checks">{self.limits_form()}</Fold>
             <hr />
-            <Fold id="memory" title="Memory" open=true>{self.memories.clone()}{remember_form()}</Fold>
+            <Fold id="memory" title="Memory">{self.memories.clone()}{remember_form()}</Fold>
         }
     }
 
@@ -134,9 +134,9 @@ pub(super) fn reader_badge(label: &str) -> Html {
 }
 
 #[component]
-fn Fold(id: &'static str, title: &'static str, open: bool, children: Html) -> Html {
+fn Fold(id: &'static str, title: &'static str, children: Html) -> Html {
     html! {
-        <details id=id open=open>
+        <details id=id open=true>
             <summary class="eyebrow">{title}<Icon name="down" /></summary>
             <div class="stack tight">{children}</div>
         </details>

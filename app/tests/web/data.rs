@@ -74,7 +74,7 @@ async fn bad_requests_are_refused_and_a_damaged_data_set_can_be_left() {
 }
 
 #[test]
-#[ignore = "needs Chromium"]
+#[ignore = "needs Chromium, Node.js and `npm ci` in tests/web/browser"]
 fn in_a_browser() {
     let home = Home::new();
     Server::start(&home).browse("data.test.js");

@@ -34,12 +34,11 @@ struct Chips<'a> {
 impl Chips<'_> {
     fn chip(&self, number: usize, part: &ReadingPart) -> Html {
         let (id, text) = (format!("{}-{number}", self.id), part.text.as_str());
-        let editor = match self.fields(&id, part) {
-            Some(fields) => self.editor(&id, html! { {hidden("index", &part.index.to_string())} {fields} }),
-            None => Html::default(),
-        };
+        let editor = self
+            .fields(&id, part)
+            .map(|fields| self.editor(&id, html! { {hidden("index", &part.index.to_string())} {fields} }));
         // Parts with no form of their own open the whole query.
-        let target = if editor == Html::default() { format!("{}-json", self.id) } else { id };
+        let target = if editor.is_none() { format!("{}-json", self.id) } else { id };
         let remove = part.without.as_ref().map(|rest| {
             html! {
                 <form method="post" action="/ask/edit" data-patch="">

@@ -1,16 +1,11 @@
 //! Counts, times and costs, as pages write them.
 
+use till_retail::Unit;
+
 /// `1,234,567`.
 pub fn count(number: impl Into<u64>) -> String {
-    let digits = number.into().to_string();
-    let mut text = String::new();
-    for (index, digit) in digits.chars().enumerate() {
-        if index > 0 && (digits.len() - index).is_multiple_of(3) {
-            text.push(',');
-        }
-        text.push(digit);
-    }
-    text
+    let number: u64 = number.into();
+    Unit::Count.format(number as f64, None)
 }
 
 /// `1 row`, `1,200 rows`.
@@ -50,15 +45,18 @@ pub fn percent(fraction: Option<f64>) -> String {
 
 /// `no_data` as `No data`.
 pub fn title(name: &str) -> String {
-    let mut letters = name.chars().map(|c| if c == '_' { ' ' } else { c });
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+    capitalised(&name.replace('_', " "))
 }
 
 /// A library's phrase, with a capital and a full stop.
 pub fn sentence(phrase: &str) -> String {
-    let mut letters = phrase.trim_end().chars();
-    let text: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let text = capitalised(phrase.trim_end());
     if text.ends_with(['.', '?', '!']) { text } else { text + "." }
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 #[cfg(test)]
