@@ -68,6 +68,18 @@ async fn a_request_cannot_name_a_folder_or_an_address() {
 }
 
 #[tokio::test]
+async fn a_compared_run_links_to_its_report_and_to_no_conversation() {
+    let home = Home::new();
+    let server = Server::start(&home);
+    let started = send(server.post("/research/compare").form(&[("demo", "true"), ("style", "auto")])).await;
+    assert_eq!(started.status(), 303);
+    let listed = server.json("/api/runs?kind=research").await;
+    let id = listed["runs"][0]["id"].as_str().unwrap();
+    let page = server.text(&format!("/runs/{id}")).await;
+    assert!(page.contains(&format!("/research/runs/{id}")) && !page.contains("/?session="), "{page}");
+}
+
+#[tokio::test]
 async fn a_failed_model_is_a_bad_gateway() {
     let (home, mock) =
         (with_sources(), Mock::start(|_| Raw::status(400, json!({ "error": { "message": "no credit" } }))));

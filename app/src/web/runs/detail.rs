@@ -49,10 +49,12 @@ fn heading(run: &RunSummary, can_replay: bool) -> Html {
     };
     let actions = can_replay
         .then(|| [action("replay", "replay", "Replay"), action("golden", "star", "Save as golden case")]);
-    let conversation = run.session.as_deref().filter(|_| run.kind != "eval").map(|session| {
+    let is_research = run.kind == till_research::RUN_KIND;
+    // The sessions of evals and of research comparisons group runs, and are no conversations.
+    let conversation = run.session.as_deref().filter(|_| run.kind != "eval" && !is_research).map(|session| {
         html! { <a class="button" href=address("/", &[("session", session)])><Icon name="ask" />"Conversation"</a> }
     });
-    let report = (run.kind == "research").then(|| {
+    let report = is_research.then(|| {
         html! { <a class="button" href=format!("/research/runs/{}", run.id)><Icon name="research" />"Report"</a> }
     });
     html! {
