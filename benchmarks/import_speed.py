@@ -10,32 +10,20 @@ Needs pandas, pyarrow and openpyxl, a Unix, and 1.2 GB in the work folder, where
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-SHEETS = {"Year 2009-2010": "year_2009_2010.parquet", "Year 2010-2011": "year_2010_2011.parquet"}
+from harness import SHEETS, Process, measure
+
 LINES = 1_067_371
 WORKBOOK_REVENUE = 18_979_986.517
 READ_WITH_PANDAS = (
     "import sys, pandas; sheets = pandas.read_excel(sys.argv[1], sheet_name=None, engine='openpyxl');"
     "print(sum(map(len, sheets.values())))"
 )
-
-
-@dataclass(frozen=True)
-class Run:
-    """One process, from start to exit."""
-
-    wall: float
-    cpu: float
-    peak_bytes: int
-    output: str
 
 
 def write_workbook(source: Path, target: Path) -> None:
@@ -79,21 +67,7 @@ def make_inputs(source: Path, work: Path) -> None:
             (work / "draft").rename(work / name)
 
 
-def measure(command: list[str]) -> Run:
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0:
-            sys.exit(f"{command[0]} failed with status {process.returncode}")
-        output.seek(0)
-        peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-        return Run(wall, usage.ru_utime + usage.ru_stime, peak_bytes, output.read())
-
-
-def import_file(till: Path, file: Path, repeats: int) -> Run:
+def import_file(till: Path, file: Path, repeats: int) -> Process:
     """The median run by CPU time, each into an empty home."""
     runs = []
     for _ in range(repeats):
@@ -102,7 +76,7 @@ def import_file(till: Path, file: Path, repeats: int) -> Run:
     return sorted(runs, key=lambda run: run.cpu)[repeats // 2]
 
 
-def check_results(workbook: Run, pandas: Run, single: Run, tenfold: Run) -> None:
+def check_results(workbook: Process, pandas: Process, single: Process, tenfold: Process) -> None:
     """A fast wrong answer counts for nothing."""
     book, one, ten = (json.loads(run.output) for run in (workbook, single, tenfold))
     rows = (book["read"], int(pandas.output), one["read"], ten["read"])
@@ -125,6 +99,7 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=3, help="runs of each import; pandas runs once")
     parser.add_argument("--inputs-only", action="store_true", help="write the input files and stop")
     args = parser.parse_args()
+    args.work = args.work.resolve()
     if args.inputs_only:
         make_inputs(args.data, args.work)
         return 0

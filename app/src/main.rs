@@ -3,6 +3,7 @@
 mod attach;
 mod cli;
 mod context;
+mod format;
 mod research;
 mod settings;
 mod sinks;

@@ -57,7 +57,7 @@ impl ResearchFlags {
             (None, ModelChoice::Rules) => None,
         };
         let research = Research::new(sources, self.models(model, providers)?)?;
-        Ok(research.crew(crew(context)?).workspaces(context.home.join("traces/research")))
+        Ok(research.crew(crew(context)?).workspaces(workspaces(context)))
     }
 
     pub fn models(&self, model: &ModelChoice, providers: &Providers) -> anyhow::Result<Option<Models>> {
@@ -147,4 +147,9 @@ fn open_folder(path: &std::path::Path) -> anyhow::Result<Sources> {
 /// The session that the runs of one comparison share.
 pub fn comparison_id() -> String {
     format!("compare-{}", till_agent::RunId::generate())
+}
+
+/// The folder that holds each research run's notes and pages, under the run's id.
+pub fn workspaces(context: &Context) -> std::path::PathBuf {
+    context.traces().root().join("research")
 }

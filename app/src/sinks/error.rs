@@ -10,7 +10,9 @@ pub enum SinkError {
     #[error("Nothing is exported through {name}, which must be {expected}.")]
     Setting { name: &'static str, expected: &'static str },
     /// The same data may go through later.
-    #[error("Cannot export to {sink}: {reason}. Nothing is lost: `till runs export` or the next run sends it.")]
+    #[error(
+        "Cannot export to {sink}: {reason}. Nothing is lost: `till runs export` or the next run sends it."
+    )]
     Unavailable { sink: String, reason: String },
     /// The same data would be refused again.
     #[error("{sink} refused it: {reason}. Once that is mended, `till runs export --all` sends it again.")]

@@ -161,7 +161,8 @@ impl Sink {
             Destination::Collector(collector) => ("otlp", collector.identity()),
             Destination::Database(database) => ("postgres", database.identity()),
         };
-        let hash: String = Sha256::digest(identity).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+        let hash: String =
+            Sha256::digest(identity).iter().take(6).map(|byte| format!("{byte:02x}")).collect();
         self.traces.root().join("sinks").join(format!("{kind}-{hash}.json"))
     }
 }

@@ -4,8 +4,8 @@ use till_analyst::receipts::ResultTable;
 use till_analyst::{Answer, Outcome};
 use till_retail::Unit;
 
-use super::usage::{UsageRow, usage_rows};
-use super::{cost, duration, print, table};
+use super::{print, table, usage_table};
+use crate::format::{cost, duration};
 
 pub fn print_answer(answer: &Answer) {
     let label = match answer.outcome {
@@ -58,21 +58,7 @@ fn print_footer(answer: &Answer) {
     let usage = &answer.usage;
     if usage.model_calls > 0 {
         print("");
-        print(usage_rows(usage.agents.iter().map(|agent| {
-            UsageRow {
-                agent: &agent.agent,
-                model: agent.model.as_deref(),
-                model_calls: agent.model_calls,
-                tool_calls: agent.tool_calls,
-                prompt_tokens: (agent.input_tokens)
-                    .saturating_add(agent.cache_read_tokens)
-                    .saturating_add(agent.cache_write_tokens),
-                cached_tokens: agent.cache_read_tokens,
-                output_tokens: agent.output_tokens,
-                cost_usd: agent.cost_usd,
-                elapsed_ms: agent.elapsed_ms,
-            }
-        })));
+        print(usage_table(&usage.agents));
     }
     print(format!(
         "\n{} · {} · {} · cost {} · run {}",

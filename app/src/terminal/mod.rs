@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use answer::print_answer;
 pub use transcript::transcript;
-pub use usage::{cost, duration, usage_table};
+pub use usage::usage_table;
 
 /// Prints a line of the result. Control characters are dropped, so that text from a file or a model
 /// cannot drive the terminal, and a closed pipe (`till ... | head`) is not an error.

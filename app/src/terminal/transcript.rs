@@ -2,7 +2,8 @@
 
 use till_agent::{Decision, Event, EventKind, Reply, StageStatus, Verdict};
 
-use super::{duration, excerpt};
+use super::excerpt;
+use crate::format::duration;
 
 const BRIEF: usize = 140;
 

@@ -152,7 +152,8 @@ fn prune_removes_old_runs_whole_and_keeps_new_and_waiting_ones() {
     kill(child);
     let traces = home.path().join("traces");
     let index = std::fs::read_to_string(traces.join("traces.jsonl")).unwrap();
-    std::fs::write(traces.join("traces.jsonl"), index.replacen("\"started\":\"20", "\"started\":\"19", 1)).unwrap();
+    std::fs::write(traces.join("traces.jsonl"), index.replacen("\"started\":\"20", "\"started\":\"19", 1))
+        .unwrap();
     let research_files = traces.join("research").join(&old);
     std::fs::create_dir_all(&research_files).unwrap();
 

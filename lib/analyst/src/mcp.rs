@@ -170,7 +170,7 @@ impl ServerHandler for Server {
 
 fn ask_spec() -> ToolSpec {
     let description = "Answers a question about the orders, with the tables and a receipt for every figure.";
-    ToolSpec { name: ASK.into(), description: description.into(), schema: schema_of::<Question>() }
+    ToolSpec::new(ASK, description, schema_of::<Question>())
 }
 
 async fn ask(analyst: &Analyst, arguments: Value, cancelled: CancellationToken) -> CallToolResult {

@@ -100,7 +100,7 @@ impl Lesson {
             let bytes = reply.message.text.len() + calls.sum::<usize>();
             reply.with_usage(Usage::new(request.estimated_tokens(), bytes.div_ceil(3) as u64))
         };
-        let prices = Prices { input: 1.0, output: 5.0, ..Prices::default() };
+        let prices = Prices::new(1.0, 5.0);
         Arc::new(ScriptedModel::from_fn(billed).prices(prices).delay(Duration::from_millis(10)))
     }
 

@@ -69,7 +69,7 @@ impl Client {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
         let (client, name) = (self.clone(), text(&listing["name"]));
         let (description, schema) = (text(&listing["description"]), listing["inputSchema"].clone());
-        Tool::dynamic(ToolSpec { name: name.clone(), description, schema }, move |arguments, _| {
+        Tool::dynamic(ToolSpec::new(&name, description, schema), move |arguments, _| {
             let (client, call) = (client.clone(), json!({ "name": name, "arguments": arguments }));
             async move {
                 let result = client.request("tools/call", call).await.map_err(ToolError::new)?;

@@ -34,8 +34,8 @@ where
 pub fn read(shop: &Shop, question: &str) -> Result<Value, String> {
     match RuleReader::new(&shop.data).read(question) {
         Reading::Steps { steps, .. } if steps.len() == 1 => Ok(json!(steps[0].draft())),
-        Reading::Clarify { question } => Err(question),
-        Reading::Decline { reason } => Err(reason),
+        Reading::Clarify { question, .. } => Err(question),
+        Reading::Decline { reason, .. } => Err(reason),
         _ => Err("Without a model, this lesson only reads questions that one query answers.".to_owned()),
     }
 }

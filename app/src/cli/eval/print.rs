@@ -4,7 +4,8 @@ use till_analyst::Reader;
 use till_analyst::evals::{CaseResult, EvalReport, EvalSummary, SavedCase, Score, Verdict};
 use till_retail::Unit;
 
-use crate::terminal::{cost, duration, excerpt, table};
+use crate::format::{cost, duration};
+use crate::terminal::{excerpt, table};
 
 pub fn report(report: &EvalReport) -> String {
     let summary = &report.summary;

@@ -63,7 +63,7 @@ fn row(report: &Report) -> Vec<String> {
         report.words.to_string(),
         report.sources.len().to_string(),
         report.turns.to_string(),
-        terminal::cost(report.cost_usd),
-        terminal::duration((report.elapsed_seconds * 1e3) as u64),
+        crate::format::cost(report.cost_usd),
+        crate::format::duration((report.elapsed_seconds * 1e3) as u64),
     ]
 }

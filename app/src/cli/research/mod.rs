@@ -118,8 +118,10 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     } else {
         terminal::print(report.markdown.trim_end());
     }
-    let (time, cost) =
-        (terminal::duration((report.elapsed_seconds * 1e3) as u64), terminal::cost(report.cost_usd));
+    let (time, cost) = (
+        crate::format::duration((report.elapsed_seconds * 1e3) as u64),
+        crate::format::cost(report.cost_usd),
+    );
     terminal::eprint(format!(
         "\n{} · {} model calls · cost {cost} · {time} · till runs show {}",
         report.outcome.label(),

@@ -5,8 +5,8 @@ use std::process::ExitCode;
 use futures::future::join_all;
 use serde_json::json;
 
-use super::count;
 use crate::context::Context;
+use crate::format::counted;
 use crate::sinks::{Sink, SinkError};
 use crate::terminal;
 
@@ -34,8 +34,8 @@ pub async fn run(args: &Args, context: &Context) -> anyhow::Result<ExitCode> {
         match export {
             Ok((sink, sent)) => {
                 if !context.json {
-                    let evals = (sent.evals > 0).then(|| format!(" and {}", count(sent.evals, "eval")));
-                    let runs = count(sent.runs, "run");
+                    let evals = (sent.evals > 0).then(|| format!(" and {}", counted(sent.evals, "eval")));
+                    let runs = counted(sent.runs, "run");
                     terminal::print(format!("Sent {runs}{} to {sink}.", evals.unwrap_or_default()));
                 }
                 errors.extend(sent.skipped);

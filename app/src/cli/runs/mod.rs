@@ -13,7 +13,8 @@ use till_analyst::{Answer, Settings};
 use super::attend::{AttendFlags, report};
 use crate::attach::AttachFlags;
 use crate::context::Context;
-use crate::terminal::{self, cost, duration, print};
+use crate::format::{cost, duration};
+use crate::terminal::{self, print};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -117,8 +118,9 @@ fn parse_object(text: &str) -> Result<Value, serde_json::Error> {
 }
 
 fn list(args: ListArgs, context: &Context) -> anyhow::Result<()> {
-    let ListArgs { search, kind, status, outcome, session, limit, cursor } = args;
-    let filter = RunFilter { search, kind, status, outcome, session, limit, cursor, ..RunFilter::default() };
+    let mut filter = RunFilter::newest(args.limit);
+    (filter.search, filter.kind, filter.status) = (args.search, args.kind, args.status);
+    (filter.outcome, filter.session, filter.cursor) = (args.outcome, args.session, args.cursor);
     let page = context.traces().list(&filter)?;
     if context.json {
         return terminal::print_json(&json!({ "runs": page.runs, "next": page.next }));
@@ -156,6 +158,7 @@ fn show(id: &RunId, full: bool, context: &Context) -> anyhow::Result<()> {
     terminal::transcript(&events, full).iter().for_each(print);
     // An answer that models worked on ends with this table itself.
     if !agents.is_empty() && answer.as_ref().is_none_or(|answer| answer.usage.model_calls == 0) {
+        let agents: Vec<_> = agents.into_iter().map(Into::into).collect();
         print(format!("\n{}", terminal::usage_table(&agents)));
     }
     match &answer {
@@ -218,8 +221,4 @@ async fn replay(id: &RunId, context: &Context) -> anyhow::Result<ExitCode> {
         });
     }
     Ok(if is_same { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -9,6 +9,7 @@ use serde_json::json;
 use till_agent::{RunId, RunSummary};
 
 use crate::context::Context;
+use crate::format::counted;
 use crate::sinks::Sink;
 use crate::terminal;
 
@@ -45,9 +46,9 @@ pub fn run(args: &Args, context: &Context) -> anyhow::Result<()> {
         return terminal::print_json(&pruned);
     }
     let verb = if args.dry_run { "Would remove" } else { "Removed" };
-    terminal::print(format!("{verb} {}.", super::count(removed.len(), "run")));
+    terminal::print(format!("{verb} {}.", counted(removed.len(), "run")));
     if !held_back.is_empty() {
-        let runs = super::count(held_back.len(), "old run");
+        let runs = counted(held_back.len(), "old run");
         terminal::print(format!("Kept {runs} not yet exported. Run `till runs export`, then prune again."));
     }
     Ok(())
@@ -65,7 +66,7 @@ impl Args {
 }
 
 fn remove_research_files(id: &RunId, context: &Context) -> anyhow::Result<()> {
-    let folder = context.traces().root().join(till_research::RUN_KIND).join(id.as_str());
+    let folder = crate::research::workspaces(context).join(id.as_str());
     match std::fs::remove_dir_all(&folder) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         removed => removed.with_context(|| format!("Cannot remove {}. Delete it by hand", folder.display())),

@@ -31,7 +31,9 @@ fn any_value(value: Value) -> Option<AnyValue> {
         Value::Bool(truth) => BoolValue(truth),
         Value::Number(number) => number.as_i64().map(IntValue).or(number.as_f64().map(DoubleValue))?,
         Value::String(text) => StringValue(text),
-        Value::Array(items) => Array(ArrayValue { values: items.into_iter().filter_map(any_value).collect() }),
+        Value::Array(items) => {
+            Array(ArrayValue { values: items.into_iter().filter_map(any_value).collect() })
+        }
         Value::Object(_) => StringValue(value.to_string()),
     };
     Some(AnyValue { value: Some(value) })

@@ -24,7 +24,8 @@ impl<'a> Content<'a> {
             }
             EventKind::RunFinished { output, .. } => {
                 let text = output["answer"].as_str().map_or_else(|| output.to_string(), str::to_owned);
-                let answer = json!([{ "role": "assistant", "parts": [text_part(&text)], "finish_reason": "stop" }]);
+                let answer =
+                    json!([{ "role": "assistant", "parts": [text_part(&text)], "finish_reason": "stop" }]);
                 attributes.set("gen_ai.output.messages", answer.to_string());
             }
             EventKind::ModelStarted { prompt, .. } => {
@@ -72,7 +73,9 @@ fn user(text: &str) -> Value {
 
 fn assistant(turn: &AssistantMessage) -> Value {
     let calls = turn.tool_calls.iter();
-    let calls = calls.map(|call| json!({ "type": "tool_call", "id": call.id, "name": call.name, "arguments": call.arguments }));
+    let calls = calls.map(
+        |call| json!({ "type": "tool_call", "id": call.id, "name": call.name, "arguments": call.arguments }),
+    );
     let text = (!turn.text.is_empty()).then(|| text_part(&turn.text));
     json!({ "role": "assistant", "parts": text.into_iter().chain(calls).collect::<Value>() })
 }

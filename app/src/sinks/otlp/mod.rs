@@ -6,7 +6,9 @@ mod spans;
 
 use std::fmt;
 
-use opentelemetry_proto::tonic::collector::trace::v1::{ExportTraceServiceRequest, ExportTraceServiceResponse};
+use opentelemetry_proto::tonic::collector::trace::v1::{
+    ExportTraceServiceRequest, ExportTraceServiceResponse,
+};
 use opentelemetry_proto::tonic::common::v1::InstrumentationScope;
 use opentelemetry_proto::tonic::resource::v1::Resource;
 use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans};
@@ -36,23 +38,28 @@ impl Collector {
         if is_set_to("OTEL_SDK_DISABLED", &["true"]) || is_set_to("OTEL_TRACES_EXPORTER", &["none"]) {
             return None;
         }
-        let (name, address) = first_of(["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT"])?;
+        let (name, address) =
+            first_of(["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT"])?;
         Some(Self::at(name, &address))
     }
 
     fn at(name: &'static str, address: &str) -> Result<Self, SinkError> {
         let url = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let mut url = url.ok_or(SinkError::Setting { name, expected: "an address such as http://localhost:6006" })?;
+        let mut url =
+            url.ok_or(SinkError::Setting { name, expected: "an address such as http://localhost:6006" })?;
         if name == "OTEL_EXPORTER_OTLP_ENDPOINT" && !url.path().ends_with("/v1/traces") {
             url.set_path(&format!("{}/v1/traces", url.path().trim_end_matches('/')));
         }
-        if let Some((name, protocol)) = first_of(["OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", "OTEL_EXPORTER_OTLP_PROTOCOL"])
+        if let Some((name, protocol)) =
+            first_of(["OTEL_EXPORTER_OTLP_TRACES_PROTOCOL", "OTEL_EXPORTER_OTLP_PROTOCOL"])
             && protocol != "http/protobuf"
         {
             return Err(SinkError::Setting { name, expected: "http/protobuf, or unset" });
         }
-        let with_content =
-            is_set_to("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", &["true", "span_only", "span_and_event"]);
+        let with_content = is_set_to(
+            "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT",
+            &["true", "span_only", "span_and_event"],
+        );
         Ok(Self { url, headers: headers()?, resource: resource(), with_content })
     }
 
@@ -61,7 +68,8 @@ impl Collector {
     }
 
     pub async fn send(&self, runs: &[EndedRun]) -> Result<(), SinkError> {
-        let scope = InstrumentationScope { name: "till".into(), version: VERSION.into(), ..Default::default() };
+        let scope =
+            InstrumentationScope { name: "till".into(), version: VERSION.into(), ..Default::default() };
         let spans = runs.iter().flat_map(|run| spans::of(run, self.with_content)).collect();
         let request = ExportTraceServiceRequest {
             resource_spans: vec![ResourceSpans {
@@ -80,18 +88,28 @@ impl Collector {
 
     async fn judge(&self, mut response: Response) -> Result<(), SinkError> {
         let status = response.status();
-        let is_page = response.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
+        let is_page = response
+            .headers()
+            .get(CONTENT_TYPE)
+            .is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"));
         // A real reply is a few bytes, and an endless one must not be read.
         let body = response.chunk().await.ok().flatten().unwrap_or_default();
         let rejected = |reason: String| SinkError::Rejected { sink: self.to_string(), reason };
         match status {
             // A web app answers any path with its page, and has stored nothing.
-            _ if status.is_success() && is_page => Err(self.unavailable("it answered with a web page; check the path".into())),
+            _ if status.is_success() && is_page => {
+                Err(self.unavailable("it answered with a web page; check the path".into()))
+            }
             _ if status.is_success() => {
-                let partial = ExportTraceServiceResponse::decode(body).ok().and_then(|reply| reply.partial_success);
+                let partial =
+                    ExportTraceServiceResponse::decode(body).ok().and_then(|reply| reply.partial_success);
                 if let Some(partial) = partial.filter(|partial| partial.rejected_spans > 0) {
                     // The protocol forbids sending these again.
-                    tracing::warn!("{self} dropped {} spans: {}", partial.rejected_spans, excerpt(&partial.error_message, 200));
+                    tracing::warn!(
+                        "{self} dropped {} spans: {}",
+                        partial.rejected_spans,
+                        excerpt(&partial.error_message, 200)
+                    );
                 }
                 Ok(())
             }
@@ -117,7 +135,8 @@ impl fmt::Display for Collector {
 }
 
 fn headers() -> Result<HeaderMap, SinkError> {
-    let Some((name, list)) = first_of(["OTEL_EXPORTER_OTLP_TRACES_HEADERS", "OTEL_EXPORTER_OTLP_HEADERS"]) else {
+    let Some((name, list)) = first_of(["OTEL_EXPORTER_OTLP_TRACES_HEADERS", "OTEL_EXPORTER_OTLP_HEADERS"])
+    else {
         return Ok(HeaderMap::new());
     };
     let header = |pair: Option<(String, String)>| {

@@ -41,7 +41,10 @@ pub(super) fn of(run: &EndedRun, with_content: bool) -> Vec<Span> {
     for sitting in run.events.chunk_by(|_, next| !matches!(next.kind, EventKind::RunResumed)) {
         // A resume does not repeat the start of the work that it carries on with.
         let carried_on = unfinished.iter().filter_map(|(path, opening)| {
-            Some((*path, Draft { start: nanos(sitting.first()?.time), ..Draft::opened_by(opening, &run.summary)? }))
+            Some((
+                *path,
+                Draft { start: nanos(sitting.first()?.time), ..Draft::opened_by(opening, &run.summary)? },
+            ))
         });
         let mut drafts: BTreeMap<_, _> = carried_on.collect();
         for event in sitting {
@@ -50,7 +53,9 @@ pub(super) fn of(run: &EndedRun, with_content: bool) -> Vec<Span> {
                 unfinished.insert(&event.span, event);
             }
             let is_own = drafts.contains_key(event.span.as_str());
-            let Some(path) = nearest(&drafts, [event.span.as_str()].into_iter().chain(ancestors(&event.span))) else {
+            let Some(path) =
+                nearest(&drafts, [event.span.as_str()].into_iter().chain(ancestors(&event.span)))
+            else {
                 continue;
             };
             let Some(draft) = drafts.get_mut(path) else { continue };
@@ -137,7 +142,12 @@ impl Draft {
         let mut attributes = Attributes::default();
         attributes.set("till.status", status);
         let (name, time_unix_nano) = (format!("till.{name}"), nanos(event.time));
-        self.events.push(span::Event { name, time_unix_nano, attributes: attributes.into(), ..Default::default() });
+        self.events.push(span::Event {
+            name,
+            time_unix_nano,
+            attributes: attributes.into(),
+            ..Default::default()
+        });
     }
 
     fn close(&mut self, event: &Event, is_replay: bool) {

@@ -83,7 +83,9 @@ impl Database {
         let transaction = client.transaction().await.map_err(failed)?;
         let version = schema_version(&transaction).await.map_err(failed)?;
         if version > SCHEMA_VERSION {
-            return Err(self.unavailable(format!("its tables are of version {version}; upgrade this program")));
+            return Err(
+                self.unavailable(format!("its tables are of version {version}; upgrade this program"))
+            );
         }
         for Insert { table, rows, on_conflict } in inserts {
             // All text travels in the one parameter, and never in the statement.
@@ -148,7 +150,12 @@ impl fmt::Display for Database {
 
 /// Makes the tables if there are none.
 async fn schema_version(transaction: &Transaction<'_>) -> Result<i32, tokio_postgres::Error> {
-    let exists = async || transaction.query_one("SELECT to_regclass('till_schema') IS NOT NULL", &[]).await?.try_get::<_, bool>(0);
+    let exists = async || {
+        transaction
+            .query_one("SELECT to_regclass('till_schema') IS NOT NULL", &[])
+            .await?
+            .try_get::<_, bool>(0)
+    };
     if !exists().await? {
         // Several homes may share the database, and start at once.
         transaction.batch_execute("SELECT pg_advisory_xact_lock(hashtext('till_schema'))").await?;

@@ -84,7 +84,9 @@ pub(super) fn storable(value: Value) -> Value {
     match value {
         Value::String(string) => text(string).into(),
         Value::Array(items) => items.into_iter().map(storable).collect(),
-        Value::Object(fields) => fields.into_iter().map(|(key, value)| (text(key), storable(value))).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().map(|(key, value)| (text(key), storable(value))).collect()
+        }
         other => other,
     }
 }

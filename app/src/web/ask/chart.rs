@@ -146,8 +146,8 @@ fn trimmed(mut spec: ChartSpec) -> (ChartSpec, Option<String>) {
 
 /// A table of all the clusters has a row for each, but it is their customers that show what they are.
 fn customers_by_cluster(table: &Table, dataset: &Dataset) -> Option<ChartSpec> {
-    let whole =
-        Query { metrics: table.query.metrics.clone(), by: vec![Dimension::Cluster], ..Query::default() };
+    let whole = Query::default()
+        .with(|all| (all.metrics, all.by) = (table.query.metrics.clone(), vec![Dimension::Cluster]));
     let found = (table.query == whole).then(|| dataset.clusters(Clusters::DEFAULT_COUNT))?.ok()?;
     let series = found.clusters.iter().enumerate().map(|(index, cluster)| {
         let members = found.points.iter().filter(|point| point.cluster == index && point.rfm.monetary > 0.0);

@@ -85,7 +85,7 @@ async fn page(
 }
 
 fn earlier_turns(state: &AppState, session: &str, dataset: Option<&till_retail::Dataset>) -> WebResult<Html> {
-    let filter = RunFilter { session: Some(session.to_owned()), limit: TURNS_SHOWN, ..RunFilter::default() };
+    let filter = RunFilter::newest(TURNS_SHOWN).in_session(session);
     let mut page = state.traces()?.list(&filter)?;
     page.runs.sort_by_key(|run| run.started);
     let earlier = page.next.map(|_| {

@@ -71,10 +71,9 @@ pub(super) async fn updates(
 
 /// The runs in the order in which they began.
 async fn load(state: &AppState, id: &str) -> WebResult<Runs> {
-    let (traces, session) = (state.traces()?.clone(), Some(id.to_owned()));
+    let (traces, session) = (state.traces()?.clone(), id.to_owned());
     blocking(move || {
-        let filter =
-            RunFilter { kind: Some(RUN_KIND.to_owned()), session, limit: MOST_RUNS, ..RunFilter::default() };
+        let filter = RunFilter::newest(MOST_RUNS).of_kind(RUN_KIND).in_session(session);
         let mut runs = traces.list(&filter)?.runs;
         runs.sort_by_key(|run| run.started);
         let with_report = |run: RunSummary| {

@@ -24,7 +24,7 @@ pub(super) async fn page(
     preferences: Preferences,
 ) -> WebResult<Html> {
     blocking(move || {
-        let filter = RunFilter { kind: Some(RUN_KIND.to_owned()), limit: LATEST_SHOWN, ..RunFilter::default() };
+        let filter = RunFilter::newest(LATEST_SHOWN).of_kind(RUN_KIND);
         let runs = state.traces()?.list(&filter)?.runs;
         let content = html! {
             <PageHead title="Research" about="Agents write a report on any topic. Code checks each claim against a page that they read, and builds the source list." />

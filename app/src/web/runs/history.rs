@@ -38,19 +38,13 @@ pub struct Filters {
 impl Filters {
     pub fn parse(&self) -> WebResult<RunFilter> {
         let given = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
-        Ok(RunFilter {
-            search: given(&self.search),
-            kind: given(&self.kind),
-            status: given(&self.status)
-                .map(|status| status.parse())
-                .transpose()
-                .map_err(WebError::bad_request)?,
-            outcome: given(&self.outcome),
-            model: given(&self.model),
-            session: given(&self.session),
-            limit: self.limit.unwrap_or(PAGE_LENGTH).min(LONGEST_PAGE),
-            cursor: given(&self.cursor),
-        })
+        let mut filter = RunFilter::newest(self.limit.unwrap_or(PAGE_LENGTH).min(LONGEST_PAGE));
+        filter.status =
+            given(&self.status).map(|status| status.parse()).transpose().map_err(WebError::bad_request)?;
+        [filter.search, filter.kind, filter.outcome, filter.model, filter.session, filter.cursor] =
+            [&self.search, &self.kind, &self.outcome, &self.model, &self.session, &self.cursor]
+                .map(|text| given(text));
+        Ok(filter)
     }
 
     fn page_at(&self, cursor: &str) -> String {
@@ -94,10 +88,11 @@ pub(super) async fn page(
     Query(filters): Query<Filters>,
 ) -> WebResult<Html> {
     blocking(move || {
-        let (traces, filter) = (state.traces()?, filters.parse()?);
+        let (traces, mut filter) = (state.traces()?, filters.parse()?);
         let page = traces.list(&filter)?;
+        filter.limit = TREND_LENGTH;
         let recent = match page.next {
-            Some(_) => traces.list(&RunFilter { limit: TREND_LENGTH, ..filter })?.runs,
+            Some(_) => traces.list(&filter)?.runs,
             None => page.runs.clone(),
         };
         let results = html! { <div id="results" class="stack">{trends(&recent)}{list(&page, &filters)}</div> };

@@ -1,13 +1,13 @@
 //! The components that pages share. Their styles are in `assets/css/components.css`.
 
 mod chart;
-pub mod format;
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use leptos::prelude::*;
 
 pub use self::chart::{Axis, Chart, ChartKind, ChartSpec, Series, Unit};
 use super::{Html, assets, html};
+pub(super) use crate::format;
 
 /// The colour of a badge or a notice.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

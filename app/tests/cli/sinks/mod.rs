@@ -25,7 +25,8 @@ fn ask_agents(home: &Home, variables: &[(&str, &str)]) -> serde_json::Value {
     let mock = Mock::start(shop::agents);
     let mut ask = home.command();
     ask.envs(mock.environment()).envs(variables.iter().copied());
-    let output = ask.args(["ask", shop::QUESTION, "--json", "--model", "anthropic:claude-haiku-5-5"]).output();
+    let output =
+        ask.args(["ask", shop::QUESTION, "--json", "--model", "anthropic:claude-haiku-5-5"]).output();
     export(home, variables);
     json(&output.expect("till starts"))
 }
@@ -44,7 +45,10 @@ fn sinks_that_never_answer_do_not_hold_up_a_question() {
 
     let output = run(&home, &[(ENDPOINT, &endpoint), (DATABASE, &database)], &["ask", "Revenue in Spain"]);
 
-    assert!(output.status.success() && started.elapsed() < Duration::from_secs(15), "a sink is given 20 seconds");
+    assert!(
+        output.status.success() && started.elapsed() < Duration::from_secs(15),
+        "a sink is given 20 seconds"
+    );
     assert_eq!(json(&output)["tables"][0]["rows"][0][0], 115.0);
 }
 
@@ -53,7 +57,8 @@ fn a_wrong_setting_is_named_without_its_password_and_fails_only_the_export() {
     let home = shop::home();
     let variables = [(ENDPOINT, "user:hunter2@localhost"), (DATABASE, "mysql://user:hunter2@localhost")];
 
-    let (asked, exported) = (run(&home, &variables, &["ask", "Revenue"]), run(&home, &variables, &["runs", "export"]));
+    let (asked, exported) =
+        (run(&home, &variables, &["ask", "Revenue"]), run(&home, &variables, &["runs", "export"]));
 
     assert_eq!((asked.status.code(), exported.status.code()), (Some(0), Some(1)));
     for said in [stderr(&asked), stderr(&exported)] {

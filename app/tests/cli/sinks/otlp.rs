@@ -39,7 +39,8 @@ impl Collector {
     fn start() -> Self {
         let received = Arc::<Mutex<Received>>::default();
         let shared = Arc::clone(&received);
-        let take = move |headers, body: Bytes| async move { shared.lock().expect("no panic").take(headers, &body) };
+        let take =
+            move |headers, body: Bytes| async move { shared.lock().expect("no panic").take(headers, &body) };
         let routes = axum::Router::new().route("/v1/traces", axum::routing::post(take));
         let runtime = tokio::runtime::Runtime::new().expect("a runtime");
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).expect("a free port");
@@ -117,8 +118,19 @@ fn a_run_arrives_as_one_tree_with_its_tokens_and_none_of_its_words() {
         "invoke_workflow ask > invoke_agent Judge",
         "invoke_workflow ask > invoke_agent Planner",
     ];
-    assert_eq!(tree(&received.spans).into_iter().filter(|edge| !edge.contains("Retriever") && !edge.contains("glossary")).collect::<Vec<_>>(), expected);
-    assert!(received.spans.iter().all(|span| span.status.is_none() && span.trace_id == received.spans[0].trace_id));
+    assert_eq!(
+        tree(&received.spans)
+            .into_iter()
+            .filter(|edge| !edge.contains("Retriever") && !edge.contains("glossary"))
+            .collect::<Vec<_>>(),
+        expected
+    );
+    assert!(
+        received
+            .spans
+            .iter()
+            .all(|span| span.status.is_none() && span.trace_id == received.spans[0].trace_id)
+    );
     let total = |key| received.spans.iter().filter_map(|span| attribute(span, key).as_u64()).sum::<u64>();
     assert_eq!(total("gen_ai.usage.output_tokens"), answer["usage"]["output_tokens"]);
     assert!(total("gen_ai.usage.input_tokens") > total("gen_ai.usage.cache_creation.input_tokens"));
@@ -137,7 +149,8 @@ fn content_is_sent_when_it_is_asked_for() {
 
     let received = collector.received();
     let of = |name: &str, key| attribute(received.spans.iter().find(|span| span.name == name).unwrap(), key);
-    let asked: Value = serde_json::from_str(of("invoke_workflow ask", "gen_ai.input.messages").as_str().unwrap()).unwrap();
+    let asked: Value =
+        serde_json::from_str(of("invoke_workflow ask", "gen_ai.input.messages").as_str().unwrap()).unwrap();
     assert_eq!(asked, json!([{ "role": "user", "parts": [{ "type": "text", "content": shop::QUESTION }] }]));
     assert!(of("execute_tool query", "gen_ai.tool.call.result").to_string().contains("€100.00"));
     assert!(received.text.contains("You are the Judge"));
@@ -186,7 +199,15 @@ fn a_resumed_run_carries_on_in_its_trace_and_counts_each_call_once() {
     let (child, _slow) = ask_until_the_judge(&home);
     kill(child);
     let (id, mock) = (newest(&home, "interrupted").unwrap(), Mock::start(shop::agents));
-    assert!(home.command().envs(mock.environment()).args(["runs", "resume", &id]).output().unwrap().status.success());
+    assert!(
+        home.command()
+            .envs(mock.environment())
+            .args(["runs", "resume", &id])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
 
     export(&home, &[(ENDPOINT, &collector.url)]);
 
@@ -203,7 +224,12 @@ fn a_resumed_run_carries_on_in_its_trace_and_counts_each_call_once() {
 fn the_server_follows_runs_of_any_process() {
     let (home, collector) = (shop::home(), Collector::start());
     let mut serve = home.command();
-    let server = serve.env(ENDPOINT, &collector.url).args(["serve", "--port", "0"]).stdout(Stdio::null()).spawn().unwrap();
+    let server = serve
+        .env(ENDPOINT, &collector.url)
+        .args(["serve", "--port", "0"])
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
 
     let id = home.json(&["ask", "Revenue"])["run_id"].take();
 

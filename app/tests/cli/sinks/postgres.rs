@@ -24,7 +24,10 @@ impl Server {
         let free = std::net::TcpListener::bind("127.0.0.1:0").and_then(|listener| listener.local_addr());
         let port = free.expect("a free port").port();
         let server = Self { folder, port, url: format!("postgres://till@127.0.0.1:{port}/postgres") };
-        server.must("initdb", &["-D", "data", "-U", "till", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]);
+        server.must(
+            "initdb",
+            &["-D", "data", "-U", "till", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"],
+        );
         server.control("start");
         server
     }
@@ -47,7 +50,10 @@ impl Server {
     fn command(&self, program: &str) -> Command {
         // Debian keeps the server's programs off the PATH.
         let versions = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
-        let program = versions.map(|version| version.path().join("bin").join(program)).max().unwrap_or(PathBuf::from(program));
+        let program = versions
+            .map(|version| version.path().join("bin").join(program))
+            .max()
+            .unwrap_or(PathBuf::from(program));
         let mut command = Command::new(program);
         // The server refuses to run as root.
         if self.folder.path().metadata().is_ok_and(|folder| folder.uid() == 0) {
@@ -72,17 +78,27 @@ fn events_and_handoffs_are_written_and_text_stays_text() {
     let hostile = "Revenue'); DROP TABLE till_runs; --";
     home.json(&["ask", hostile]);
     std::fs::write(home.path().join("chat"), "Revenue\0 in Spain\n").unwrap();
-    let chat = home.command().arg("chat").stdin(std::fs::File::open(home.path().join("chat")).unwrap()).output();
+    let chat =
+        home.command().arg("chat").stdin(std::fs::File::open(home.path().join("chat")).unwrap()).output();
     assert!(chat.unwrap().status.success());
 
     let id = ask_agents(&home, &variables)["run_id"].as_str().unwrap().to_owned();
 
     let titles = server.sql("SELECT title FROM till_runs ORDER BY started");
     assert!(titles.starts_with(hostile) && titles.lines().count() == 3, "{titles}");
-    let lines = std::fs::read_to_string(home.path().join(format!("traces/runs/{id}.jsonl"))).unwrap().lines().count();
-    assert_eq!(server.sql(&format!("SELECT count(*) FROM till_events WHERE run_id = '{id}'")), lines.to_string());
+    let lines =
+        std::fs::read_to_string(home.path().join(format!("traces/runs/{id}.jsonl"))).unwrap().lines().count();
+    assert_eq!(
+        server.sql(&format!("SELECT count(*) FROM till_events WHERE run_id = '{id}'")),
+        lines.to_string()
+    );
     let handoffs = server.sql("SELECT from_agent, to_agent FROM till_handoffs ORDER BY seq");
-    assert!(handoffs.starts_with("|Planner\n") && handoffs.contains("DataAgent|Critic") && handoffs.ends_with("|Judge"), "{handoffs}");
+    assert!(
+        handoffs.starts_with("|Planner\n")
+            && handoffs.contains("DataAgent|Critic")
+            && handoffs.ends_with("|Judge"),
+        "{handoffs}"
+    );
 }
 
 #[test]
@@ -97,13 +113,19 @@ fn it_catches_up_after_an_outage_and_writes_nothing_twice() {
 
     server.control("stop");
     let (id, mock) = (newest(&home, "interrupted").unwrap(), till_mock::Mock::start(shop::agents));
-    let resumed = home.command().envs(mock.environment()).envs(variables).args(["runs", "resume", &id]).output();
-    let (asked, failed) = (run(&home, &variables, &["ask", "Revenue"]), run(&home, &variables, &["runs", "export"]));
+    let resumed =
+        home.command().envs(mock.environment()).envs(variables).args(["runs", "resume", &id]).output();
+    let (asked, failed) =
+        (run(&home, &variables, &["ask", "Revenue"]), run(&home, &variables, &["runs", "export"]));
     server.control("start");
     export(&home, &variables);
 
     assert!(resumed.unwrap().status.success() && asked.status.success());
-    assert!(failed.status.code() == Some(1) && stderr(&failed).contains("Nothing is lost"), "{}", stderr(&failed));
+    assert!(
+        failed.status.code() == Some(1) && stderr(&failed).contains("Nothing is lost"),
+        "{}",
+        stderr(&failed)
+    );
     assert_eq!(server.sql("SELECT outcome FROM till_runs"), "answered\nanswered");
     let events = server.sql("SELECT count(*) FROM till_events");
     assert!(run(&home, &variables, &["runs", "export", "--all"]).status.success());
@@ -123,9 +145,11 @@ fn eval_scores_are_written_and_the_manuals_queries_find_rows() {
     shop::import(&home, shop::ORDERS);
     ask_agents(&home, &variables);
 
-    let scores = "SELECT count(*) FROM till_eval_scores JOIN till_runs USING (run_id) WHERE verdict = 'right'";
+    let scores =
+        "SELECT count(*) FROM till_eval_scores JOIN till_runs USING (run_id) WHERE verdict = 'right'";
     assert_eq!((server.sql(scores), &report["score"]["right"]), ("4".to_owned(), &4.into()));
     let manual = std::fs::read_to_string(checkout().join("docs/operating.md")).unwrap();
-    let examples: Vec<_> = manual.split("```sql").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let examples: Vec<_> =
+        manual.split("```sql").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(!examples.is_empty() && examples.iter().all(|example| !server.sql(example).is_empty()));
 }

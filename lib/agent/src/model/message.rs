@@ -46,6 +46,7 @@ impl Message {
 
 /// A model's turn.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct AssistantMessage {
     /// All its text blocks, joined.
     pub text: String,
@@ -89,6 +90,7 @@ impl ToolCall {
 
 /// What a model is told about one of its calls.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ToolResult {
     /// The id of the call.
     pub call_id: String,
@@ -96,4 +98,11 @@ pub struct ToolResult {
     pub content: String,
     /// Whether the call failed.
     pub is_error: bool,
+}
+
+impl ToolResult {
+    /// The answer to the call with this id.
+    pub fn new(call_id: impl Into<String>, content: impl Into<String>, is_error: bool) -> Self {
+        Self { call_id: call_id.into(), content: content.into(), is_error }
+    }
 }

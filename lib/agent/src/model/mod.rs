@@ -178,6 +178,7 @@ pub enum ToolChoice {
 
 /// What a model is told about a tool.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ToolSpec {
     /// Letters, digits, `_` and `-`, at most 64.
     pub name: String,
@@ -185,6 +186,13 @@ pub struct ToolSpec {
     pub description: String,
     /// The JSON Schema of its arguments, before any provider's clean-up.
     pub schema: Value,
+}
+
+impl ToolSpec {
+    /// A tool whose arguments follow `schema`.
+    pub fn new(name: impl Into<String>, description: impl Into<String>, schema: Value) -> Self {
+        Self { name: name.into(), description: description.into(), schema }
+    }
 }
 
 /// One complete answer from a model.

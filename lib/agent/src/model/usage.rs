@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// The tokens of a call. The three prompt counts do not overlap, whatever the provider reports.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Usage {
     /// Prompt tokens that were neither read from the cache nor written to it.
     pub input_tokens: u64,
@@ -24,6 +25,12 @@ impl Usage {
     /// Usage with no caching.
     pub fn new(input_tokens: u64, output_tokens: u64) -> Self {
         Self { input_tokens, output_tokens, ..Self::default() }
+    }
+
+    /// Sets the prompt tokens that were written to the cache and read from it.
+    #[must_use]
+    pub fn with_cache(self, written: u64, read: u64) -> Self {
+        Self { cache_write_tokens: written, cache_read_tokens: read, ..self }
     }
 
     /// The whole prompt, cached or not.
@@ -57,6 +64,7 @@ impl std::ops::AddAssign for Usage {
 /// A model's rates, in US dollars per million tokens. The default is free, as for a local model.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Prices {
     /// Uncached prompt tokens.
     pub input: f64,
@@ -73,6 +81,17 @@ pub struct Prices {
 }
 
 impl Prices {
+    /// The rates of a model with no cache.
+    pub fn new(input: f64, output: f64) -> Self {
+        Self { input, output, ..Self::default() }
+    }
+
+    /// Sets the rates for writing to the five-minute cache and for reading from it.
+    #[must_use]
+    pub fn with_cache(self, write: f64, read: f64) -> Self {
+        Self { cache_write: write, cache_read: read, ..self }
+    }
+
     /// What `usage` costs, in US dollars.
     pub fn cost(&self, usage: &Usage) -> f64 {
         let short_writes = usage.cache_write_tokens.saturating_sub(usage.cache_write_1h_tokens);

@@ -8,6 +8,7 @@ use crate::{RunId, RunStatus, RunSummary, StoreError, TraceStore};
 
 /// Which runs to list. A field that is `None` lets every run through.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct RunFilter {
     /// Words that must all occur in the title or the id, in any letter case.
     pub search: Option<String>,
@@ -43,6 +44,23 @@ impl Default for RunFilter {
 }
 
 impl RunFilter {
+    /// The first `limit` runs of any sort; set further fields from there.
+    pub fn newest(limit: usize) -> Self {
+        Self { limit, ..Self::default() }
+    }
+
+    /// Only runs of this sort.
+    #[must_use]
+    pub fn of_kind(self, kind: impl Into<String>) -> Self {
+        Self { kind: Some(kind.into()), ..self }
+    }
+
+    /// Only the runs of this conversation.
+    #[must_use]
+    pub fn in_session(self, session: impl Into<String>) -> Self {
+        Self { session: Some(session.into()), ..self }
+    }
+
     /// Pieces of text that the stored line of every matching run holds, whatever JSON escapes.
     fn needles(&self) -> Vec<String> {
         let texts = [&self.search, &self.kind, &self.outcome, &self.model, &self.session];

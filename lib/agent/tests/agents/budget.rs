@@ -18,7 +18,7 @@ fn run_on(budget: Budget) -> Run {
 fn one_cent_a_call() -> Arc<ScriptedModel> {
     let model = ScriptedModel::from_fn(|_| Reply::text("done"))
         .usage(Usage::new(0, 1000))
-        .prices(Prices { output: 10.0, ..Prices::default() });
+        .prices(Prices::new(0.0, 10.0));
     Arc::new(model.delay(Duration::from_millis(2)))
 }
 

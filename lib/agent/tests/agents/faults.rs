@@ -33,7 +33,7 @@ async fn a_refusal_is_its_own_outcome_and_is_paid_for() {
     let refusal = call_add(1, 1).with_stop(StopReason::Refusal("policy".into()));
     let model = ScriptedModel::new([refusal, Reply::text("unused")])
         .usage(Usage::new(1_000_000, 0))
-        .prices(Prices { input: 2.0, ..Prices::default() });
+        .prices(Prices::new(2.0, 0.0));
     let run = Run::in_memory("t");
     let result = adder(&Arc::new(model)).run(run.span(), "go").await;
     assert_eq!((result.outcome, result.calls.len()), (Err(Stop::Refused("policy".into())), 0));

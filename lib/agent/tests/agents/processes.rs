@@ -44,7 +44,7 @@ async fn twenty_processes_at_once_lose_no_run() {
         assert!(child.wait().unwrap().success());
     }
 
-    let runs = store.list(&RunFilter { limit: 1000, ..RunFilter::default() }).unwrap().runs;
+    let runs = store.list(&RunFilter::newest(1000)).unwrap().runs;
     assert_eq!(runs.iter().map(|run| &run.id).collect::<HashSet<_>>().len(), 100);
     assert!(runs.iter().all(|run| store.output(&run.id).unwrap() == Some(json!("42"))));
     let index = std::fs::read_to_string(store.root().join("traces.jsonl")).unwrap();

@@ -55,7 +55,7 @@ impl Shop {
 fn paid_model() -> Arc<ScriptedModel> {
     let calls =
         Reply::call("stock", json!({})).and_call("fetch", json!({})).and_call("export", json!({"file": "f"}));
-    Arc::new(turns([calls]).usage(Usage::new(100, 10)).prices(Prices { input: 1.0, ..Prices::default() }))
+    Arc::new(turns([calls]).usage(Usage::new(100, 10)).prices(Prices::new(1.0, 0.0)))
 }
 
 async fn record(budget: Budget) -> (Vec<Event>, [Result<String, Stop>; 2]) {

@@ -45,6 +45,12 @@ fn append(path: &Path, bytes: &[u8]) {
         .expect("a writable file");
 }
 
+fn filter_where(set: impl FnOnce(&mut RunFilter)) -> RunFilter {
+    let mut filter = RunFilter::default();
+    set(&mut filter);
+    filter
+}
+
 #[test]
 fn an_id_cannot_leave_the_folder() {
     for text in ["", "..", "../x", "a/b", "a\\b", "a.jsonl", "a\0", "é", &"a".repeat(65)] {
@@ -69,10 +75,10 @@ fn pages_hold_every_run_once_with_the_open_ones_first() {
     let expected: Vec<_> =
         ["c", "b", "a"].map(String::from).into_iter().chain(ended.into_iter().rev()).collect();
     for limit in [1, 2, 3, 41, 123, 500] {
-        let pages = pages(&store, RunFilter { limit, ..RunFilter::default() });
+        let pages = pages(&store, RunFilter::newest(limit));
         assert_eq!(pages, expected.chunks(limit).collect::<Vec<_>>(), "{limit} a page");
     }
-    let bad = RunFilter { cursor: Some("o../x".into()), ..RunFilter::default() };
+    let bad = filter_where(|filter| filter.cursor = Some("o../x".into()));
     assert!(matches!(store.list(&bad), Err(StoreError::InvalidCursor(_))));
 }
 
@@ -91,15 +97,14 @@ fn history_can_be_searched_and_filtered() {
     finish(Run::builder("eval", "Sales \"golden\"").store(&store).start().unwrap());
     let _running = start(&store, "Still going");
 
-    let all = RunFilter::default;
     for (filter, expected) in [
-        (RunFilter { search: Some("österreich sales".into()), ..all() }, "Sales in ÖSTERREICH"),
-        (RunFilter { search: Some("\"golden\"".into()), ..all() }, "Sales \"golden\""),
-        (RunFilter { outcome: Some("blocked".into()), ..all() }, "Sales in ÖSTERREICH"),
-        (RunFilter { model: Some("openai".into()), ..all() }, "Sales in ÖSTERREICH"),
-        (RunFilter { session: Some("s1".into()), ..all() }, "Sales in ÖSTERREICH"),
-        (RunFilter { kind: Some("eval".into()), ..all() }, "Sales \"golden\""),
-        (RunFilter { status: "running".parse().ok(), ..all() }, "Still going"),
+        (filter_where(|filter| filter.search = Some("österreich sales".into())), "Sales in ÖSTERREICH"),
+        (filter_where(|filter| filter.search = Some("\"golden\"".into())), "Sales \"golden\""),
+        (filter_where(|filter| filter.outcome = Some("blocked".into())), "Sales in ÖSTERREICH"),
+        (filter_where(|filter| filter.model = Some("openai".into())), "Sales in ÖSTERREICH"),
+        (filter_where(|filter| filter.session = Some("s1".into())), "Sales in ÖSTERREICH"),
+        (filter_where(|filter| filter.kind = Some("eval".into())), "Sales \"golden\""),
+        (filter_where(|filter| filter.status = "running".parse().ok()), "Still going"),
     ] {
         assert_eq!(pages(&store, filter), [[expected]]);
     }
@@ -113,7 +118,7 @@ fn the_first_page_does_not_read_the_start_of_the_index() {
     // Reading this line is an error, so a page that comes back has not read it.
     fs::write(&index, "{\"v\": 99}\n").unwrap();
     (0..3).for_each(|_| _ = finish(start(&store, "later")));
-    assert_eq!(store.list(&RunFilter { limit: 2, ..RunFilter::default() }).unwrap().runs.len(), 2);
+    assert_eq!(store.list(&RunFilter::newest(2)).unwrap().runs.len(), 2);
     assert!(matches!(store.list(&RunFilter::default()), Err(StoreError::NewerVersion { found: 99, .. })));
 }
 

@@ -136,8 +136,7 @@ async fn a_wrong_choice_lists_the_valid_ones_and_a_wrong_case_is_corrected() {
 
 #[tokio::test]
 async fn long_output_is_cut_for_the_model_but_kept_for_the_caller() {
-    let spec =
-        ToolSpec { name: "dump".into(), description: String::new(), schema: json!({"type": "object"}) };
+    let spec = ToolSpec::new("dump", "", json!({"type": "object"}));
     let dump = Tool::dynamic(spec, |_, _| async { Ok(ToolOutput::text("é".repeat(100_000))) });
     let record = call(&Run::in_memory("t"), dump, json!({})).await;
     assert_eq!(record.output.content.chars().count(), 100_000);

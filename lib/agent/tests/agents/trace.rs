@@ -13,8 +13,8 @@ use crate::support::*;
 
 #[tokio::test]
 async fn cost_counts_the_cache_and_the_agents_add_up_to_the_run() {
-    let usage = Usage { cache_write_tokens: 2000, cache_read_tokens: 10_000, ..Usage::new(100, 200) };
-    let prices = Prices { input: 1.0, cache_write: 1.25, cache_read: 0.10, output: 5.0, ..Prices::default() };
+    let usage = Usage::new(100, 200).with_cache(2000, 10_000);
+    let prices = Prices::new(1.0, 5.0).with_cache(1.25, 0.10);
     let once = Agent::new("Once", Arc::new(turns([Reply::text("hi")]).usage(usage).prices(prices)));
     let twice = adder(&Arc::new(turns([call_add(1, 1)]).usage(usage).prices(prices)));
     let run = Run::in_memory("t");

@@ -85,7 +85,7 @@ async fn anthropic_usage_is_replaced_and_never_added() {
     let last = json!({ "input_tokens": null, "cache_read_input_tokens": null, "output_tokens": 200 });
     let endings = vec![ending(json!({}), cached), ending(json!({ "stop_reason": "end_turn" }), last)];
     let reply = greet(&Mock::script([Raw::events([opening("hi"), endings].concat())]), CLAUDE).await.unwrap();
-    let expected = Usage { cache_write_tokens: 2_000, cache_read_tokens: 10_000, ..Usage::new(100, 200) };
+    let expected = Usage::new(100, 200).with_cache(2_000, 10_000);
     assert_eq!(reply.usage, Some(expected));
     assert!((reply.cost_usd.unwrap() - 0.0046).abs() < 1e-12);
 }
@@ -102,10 +102,7 @@ async fn chat_usage_is_the_latest_and_absent_usage_is_unknown() {
         json!({ "choices": [], "usage": null }),
     ];
     let reply = greet(&Mock::script([Raw::events(events)]), GPT).await.unwrap();
-    assert_eq!(
-        reply.usage,
-        Some(Usage { cache_write_tokens: 100, cache_read_tokens: 600, ..Usage::new(300, 50) })
-    );
+    assert_eq!(reply.usage, Some(Usage::new(300, 50).with_cache(100, 600)));
 
     let reply = greet(&Mock::script([chunks(vec![json!({ "content": "hi" })], "stop")]), GPT).await.unwrap();
     assert_eq!((reply.usage, reply.cost_usd), (None, None));

@@ -49,13 +49,13 @@ async fn the_prefix_is_byte_identical_between_questions_and_is_read_from_the_cac
 #[tokio::test]
 async fn empty_and_rebuilt_turns_are_acceptable() {
     let call = ToolCall::new("made_up", "weather", json!({ "city": "Oslo" }));
+    let mut turn = AssistantMessage::default();
+    (turn.text, turn.tool_calls) = (" ".into(), vec![call]);
     let mut request = weather_request();
     request.system.clear();
     request.messages.extend([
-        Message::Assistant(AssistantMessage { text: " ".into(), tool_calls: vec![call], raw: None }),
-        Message::ToolResults {
-            results: vec![ToolResult { call_id: "made_up".into(), content: String::new(), is_error: true }],
-        },
+        Message::Assistant(turn),
+        Message::ToolResults { results: vec![ToolResult::new("made_up", "", true)] },
         Message::assistant(""),
         Message::user(""),
     ]);

@@ -37,7 +37,7 @@ pub async fn greet_watching(model: &dyn Model) -> (Result<Reply, ModelError>, Ve
 }
 
 pub fn tool(name: &str, schema: Value) -> ToolSpec {
-    ToolSpec { name: name.into(), description: "A tool.".into(), schema }
+    ToolSpec::new(name, "A tool.", schema)
 }
 
 pub fn weather_request() -> Request {
@@ -52,8 +52,7 @@ pub fn weather_request() -> Request {
 pub fn continue_after(request: &mut Request, reply: &Reply) {
     request.messages.push(Message::Assistant(reply.message.clone()));
     let calls = reply.message.tool_calls.iter();
-    let results =
-        calls.map(|call| ToolResult { call_id: call.id.clone(), content: "mild".into(), is_error: false });
+    let results = calls.map(|call| ToolResult::new(&call.id, "mild", false));
     request.messages.push(Message::ToolResults { results: results.collect() });
 }
 

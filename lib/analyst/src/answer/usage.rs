@@ -63,7 +63,7 @@ impl AnswerUsage {
             cache_write_tokens: total.usage.cache_write_tokens,
             cost_usd: total.cost_usd,
             elapsed_ms: total.elapsed_ms,
-            agents: agents.into_iter().map(AgentUsage::of).collect(),
+            agents: agents.into_iter().map(AgentUsage::from).collect(),
         }
     }
 
@@ -96,7 +96,14 @@ impl Default for AnswerUsage {
 }
 
 impl AgentUsage {
-    fn of(AgentTotals { agent, model, totals, .. }: AgentTotals) -> Self {
+    /// All its prompt tokens, cached or not.
+    pub fn prompt_tokens(&self) -> u64 {
+        self.input_tokens.saturating_add(self.cache_read_tokens).saturating_add(self.cache_write_tokens)
+    }
+}
+
+impl From<AgentTotals> for AgentUsage {
+    fn from(AgentTotals { agent, model, totals, .. }: AgentTotals) -> Self {
         Self {
             agent,
             model,

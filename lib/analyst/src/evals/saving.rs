@@ -71,7 +71,7 @@ fn conversation(traces: &TraceStore, run: &str) -> Result<(Answer, Vec<Prompt>),
     let mut turns = vec![prompt(&answer).ok_or("its query did not run")?];
     if let Some(session) = &answer.session {
         let started = traces.summary(&id).map_err(|error| error.to_string())?.started;
-        let filter = RunFilter { session: Some(session.clone()), limit: 1000, ..RunFilter::default() };
+        let filter = RunFilter::newest(1000).in_session(session);
         let mut earlier = traces.list(&filter).map_err(|error| error.to_string())?.runs;
         earlier.retain(|other| other.started < started);
         earlier.sort_by_key(|other| other.started);

@@ -47,7 +47,7 @@ impl Preference {
             grammar::parse(&items, dataset, Some(&Slots::default())).ok().filter(|_| !says_include)?;
         let is_gross = query.metrics.contains(&Metric::GrossRevenue);
         let count = rank.as_ref().and_then(|rank| rank.count);
-        let rest = Query { filters: Vec::new(), period: None, metrics: Vec::new(), ..query.clone() };
+        let rest = query.with(|rest| (rest.filters, rest.period, rest.metrics) = Default::default());
         let leaves_out =
             !query.filters.is_empty() && !query.filters.iter().any(is_positive) && query.period.is_none();
         let has_effect = is_gross || count.is_some() || query.period.is_some() || !query.filters.is_empty();

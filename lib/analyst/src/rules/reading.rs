@@ -33,11 +33,13 @@ pub enum Reading {
     /// A request to save the last result as CSV.
     Export,
     /// The question can be read in more than one way, or points at something unnamed.
+    #[non_exhaustive]
     Clarify {
         /// The question to ask back.
         question: String,
     },
     /// The data or the grammar cannot answer it.
+    #[non_exhaustive]
     Decline {
         /// Full sentences that name the word at fault and suggest a question that can be answered.
         reason: String,

@@ -112,13 +112,14 @@ impl Slots {
             step.query.per.clone_from(&self.query.by);
         }
         if self.is_long_list(&step.query) {
-            let count =
-                Query { summary: Some(Summary::Count), sort: None, share: false, ..step.query.clone() };
+            let count = step
+                .query
+                .with(|all| (all.summary, all.sort, all.share) = (Some(Summary::Count), None, false));
             add(steps, Step { query: count, links: self.links.clone() });
             let is_lowest = step.query.sort == Some(till_retail::Sort::Lowest);
             *if is_lowest { &mut step.query.bottom } else { &mut step.query.top } = Some(LONGEST_LIST);
         }
-        let by_code = Query { by: vec![Dimension::Product], ..step.query.clone() };
+        let by_code = step.query.with(|split| split.by = vec![Dimension::Product]);
         let is_net_charges = step.query.metrics == [Metric::Charges] && step.query.by.is_empty();
         add(steps, step);
         // Charges net postage against fees and credits, so the total alone misleads.

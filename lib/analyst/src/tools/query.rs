@@ -101,8 +101,8 @@ fn run(dataset: &Dataset, query: &Query, row_limit: usize) -> Result<Table, Tool
     }
     let length = Some(u32::try_from(row_limit).unwrap_or(u32::MAX));
     let mut table = match query.sort {
-        Some(Sort::Lowest) => run(&Query { bottom: length, ..query.clone() }),
-        _ => run(&Query { top: length, ..query.clone() }),
+        Some(Sort::Lowest) => run(&query.with(|cut| cut.bottom = length)),
+        _ => run(&query.with(|cut| cut.top = length)),
     }?;
     table.notes.push(format!("The full list {over}, so it was cut. Raise the limit to see it all."));
     Ok(table)

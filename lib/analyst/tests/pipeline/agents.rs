@@ -266,11 +266,7 @@ async fn the_data_agent_can_look_things_up_and_mend_an_invalid_query() {
 #[tokio::test]
 async fn an_attached_tool_informs_a_query_but_cannot_take_a_built_in_name() {
     let attached = |name: &str, text: &'static str| {
-        let spec = ToolSpec {
-            name: name.into(),
-            description: "From a server".into(),
-            schema: json!({"type": "object"}),
-        };
+        let spec = ToolSpec::new(name, "From a server", json!({"type": "object"}));
         Tool::dynamic(spec, move |_, _| async move { Ok(ToolOutput::text(text)) })
     };
     let team = Team::with_data(|request| match request.turn() {
@@ -291,8 +287,8 @@ async fn an_attached_tool_informs_a_query_but_cannot_take_a_built_in_name() {
 
 #[tokio::test]
 async fn the_agents_costs_add_up_to_the_runs() {
-    let usage = Usage { cache_write_tokens: 2_000, cache_read_tokens: 10_000, ..Usage::new(100, 200) };
-    let prices = Prices { input: 1.0, cache_write: 1.25, cache_read: 0.1, output: 5.0, ..Prices::default() };
+    let usage = Usage::new(100, 200).with_cache(2_000, 10_000);
+    let prices = Prices::new(1.0, 5.0).with_cache(1.25, 0.1);
     let model = ScriptedModel::from_fn(|request| match &request.system {
         system if system.contains("You are the Planner") => plan(&[("all", &[])]),
         _ if !request.tools.is_empty() => call(revenue_in("2010")),

@@ -104,7 +104,7 @@ async fn it_drops_a_filter() {
 #[tokio::test]
 async fn it_plans_100_steps_on_a_five_cent_budget() {
     let priced = |reply: Reply| {
-        let prices = Prices { input: 3.0, output: 15.0, ..Prices::default() };
+        let prices = Prices::new(3.0, 15.0);
         Arc::new(ScriptedModel::from_fn(move |_| reply.clone()).usage(Usage::new(1_000, 250)).prices(prices))
     };
     // The first is over the limit of steps. The second is within it, but at $0.00675 a call over the budget.

@@ -40,7 +40,7 @@ fn questions_on_the_sample_are_read_as_intended() {
 fn every_suggestion_can_be_answered() {
     let reader = RuleReader::new(&SAMPLE);
     for line in lines().iter().filter_map(|line| line.strip_suffix(" => refuse")) {
-        if let Reading::Decline { reason } = reader.read(line) {
+        if let Reading::Decline { reason, .. } = reader.read(line) {
             let suggestion = reason.rsplit('"').nth(1).unwrap();
             assert!(matches!(reader.read(suggestion), Reading::Steps { .. }), "{line}: {reason}");
         }

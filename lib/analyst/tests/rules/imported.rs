@@ -62,7 +62,7 @@ fn a_missing_field_is_named() {
     ] {
         let reading = RuleReader::new(&shop).read(question);
         assert!(
-            matches!(&reading, Reading::Decline { reason } if reason.contains(&format!("no {field} field"))),
+            matches!(&reading, Reading::Decline { reason, .. } if reason.contains(&format!("no {field} field"))),
             "{reading:?}"
         );
     }

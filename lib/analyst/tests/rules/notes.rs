@@ -25,7 +25,8 @@ fn background_and_typos_are_reported() {
 
 #[test]
 fn a_refusal_names_the_word_and_keeps_the_rest_in_its_suggestion() {
-    let Reading::Decline { reason } = RuleReader::new(&SAMPLE).read("Top customers in Narnia in 2010") else {
+    let Reading::Decline { reason, .. } = RuleReader::new(&SAMPLE).read("Top customers in Narnia in 2010")
+    else {
         panic!()
     };
     assert!(
@@ -37,7 +38,7 @@ fn a_refusal_names_the_word_and_keeps_the_rest_in_its_suggestion() {
 #[test]
 fn hours_over_midnight_are_not_read_as_their_two_ends() {
     let reading = RuleReader::new(&SAMPLE).read("Revenue between 10pm and 2am");
-    let Reading::Decline { reason } = &reading else { panic!("{reading:?}") };
+    let Reading::Decline { reason, .. } = &reading else { panic!("{reading:?}") };
     assert!(reason.contains("\"between 10pm and 2am\""), "{reason}");
 }
 

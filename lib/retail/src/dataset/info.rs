@@ -37,6 +37,7 @@ impl DatasetSettings {
 /// Whether 03/04 is 3 April or March 4.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum DateOrder {
     /// Day first.
     #[default]

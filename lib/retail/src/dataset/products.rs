@@ -9,6 +9,7 @@ use super::{Dataset, Lookup};
 
 /// A product's code and name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Product {
     /// Its key in tables and filters.
     pub code: String,

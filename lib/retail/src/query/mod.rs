@@ -27,6 +27,7 @@ use crate::QueryError;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(transform = json::tidy_schema)]
+#[non_exhaustive]
 pub struct Query {
     /// Rankings use the first.
     #[serde(deserialize_with = "json::list")]
@@ -79,6 +80,14 @@ impl Query {
     /// The total of one metric over all the data; set further fields from there.
     pub fn new(metric: Metric) -> Self {
         Self { metrics: vec![metric], ..Self::default() }
+    }
+
+    /// A copy with some fields changed.
+    #[must_use]
+    pub fn with(&self, change: impl FnOnce(&mut Self)) -> Self {
+        let mut query = self.clone();
+        change(&mut query);
+        query
     }
 
     /// Parses JSON text.
@@ -185,6 +194,7 @@ pub struct Bound {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(transform = json::tidy_schema)]
+#[non_exhaustive]
 pub struct Among {
     pub keep: Keep,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -68,21 +68,17 @@ fn any_query() -> impl Strategy<Value = Query> {
         rarely(prop::option::of(selection())),
     );
     (shape, sides, extras).prop_map(
-        |((metrics, by, per, own), sides, (top, having, summary, among, share))| Query {
-            metrics,
-            by,
-            per: Vec::from_iter(per),
-            period: own.period,
-            filters: own.filters,
-            change: sides.as_ref().and_then(|sides| sides.2),
-            compare: sides.map(|sides| vec![sides.0, sides.1]).unwrap_or_default(),
-            top,
-            having: Vec::from_iter(having),
-            summary,
-            among: Vec::from_iter(among),
-            share: share == Some(None),
-            share_of: share.flatten(),
-            ..Query::default()
+        |((metrics, by, per, own), sides, (top, having, summary, among, share))| {
+            Query::default().with(|query| {
+                (query.metrics, query.by, query.per) = (metrics, by, Vec::from_iter(per));
+                (query.period, query.filters) = (own.period, own.filters);
+                query.change = sides.as_ref().and_then(|sides| sides.2);
+                query.compare = sides.map(|sides| vec![sides.0, sides.1]).unwrap_or_default();
+                (query.top, query.having, query.summary) = (top, Vec::from_iter(having), summary);
+                query.among = Vec::from_iter(among);
+                query.share = share == Some(None);
+                query.share_of = share.flatten();
+            })
         },
     )
 }
@@ -110,17 +106,17 @@ proptest! {
         // Cancellations are not listed as orders, and a return may come before its customer's first month.
         prop_assume!(!matches!(by, Dimension::Order | Dimension::MonthsSinceFirst));
         let data = build(&records(seed, 80));
-        let whole = Query { period: own.period, filters: own.filters, ..Query::new(metric) };
+        let whole = Query::new(metric).with(|query| (query.period, query.filters) = (own.period, own.filters));
         let mut keyless = whole.clone();
         keyless.filters.push(Filter { dimension: by.clone(), ..Filter::guests() });
-        let parts = Query { by: vec![by], ..whole.clone() };
+        let parts = whole.with(|query| query.by = vec![by]);
         prop_assert_eq!(sum(&data, &parts) + sum(&data, &keyless), sum(&data, &whole));
     }
 
     #[test]
     fn a_filter_and_its_complement_add_up_to_the_whole(seed: u64, metric in additive(), filter in filter()) {
         let data = build(&records(seed, 80));
-        let with = |filter| sum(&data, &Query { filters: vec![filter], ..Query::new(metric) });
+        let with = |filter| sum(&data, &Query::new(metric).with(|query| query.filters = vec![filter]));
         prop_assert_eq!(with(filter.complement()) + with(filter), sum(&data, &Query::new(metric)));
     }
 }

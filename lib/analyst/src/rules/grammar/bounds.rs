@@ -159,12 +159,12 @@ impl Clause<'_> {
             {
                 return Err(self.refuse(at));
             }
-            query.among.push(Among {
+            let mut among = Among::new(
                 keep,
-                period: query.period,
-                filters: query.filters.clone(),
-                having: vec![bound],
-            });
+                till_retail::Selection { period: query.period, filters: query.filters.clone() },
+            );
+            among.having.push(bound);
+            query.among.push(among);
             self.take_all(|token| matches!(token, Token::Noun(noun, _) if *noun == keep.dimension()));
         }
         Ok(())

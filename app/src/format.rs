@@ -1,4 +1,4 @@
-//! Counts, times and costs, as pages write them.
+//! Counts, times and costs, as pages and the terminal write them.
 
 use till_retail::Unit;
 
