@@ -50,6 +50,18 @@ fn after_one_hour_and_before_another_is_one_range() {
 }
 
 #[test]
+fn after_one_date_and_before_another_is_the_time_between() {
+    let reader = RuleReader::new(&SAMPLE);
+    for (limits, range) in [
+        ("after March and before June 2010", "from April to May 2010"),
+        ("since November 2010 but before February", "from November 2010 to January 2011"),
+        ("on or after 3 May 2011 and on or before 9 May 2011", "from 3 May 2011 to 9 May 2011"),
+    ] {
+        assert_eq!(read(reader, &format!("Revenue {limits}")), read(reader, &format!("Revenue {range}")));
+    }
+}
+
+#[test]
 fn a_default_holds_unless_the_question_says_otherwise() {
     let cases = [
         ("leave out the UK unless I ask", "Top 3 countries", "revenue by:country top:3 country!=UK", true),

@@ -45,10 +45,33 @@ pub(super) struct DateReader<'a> {
     pub order: DateOrder,
 }
 
+/// Which side of a period is meant, and whether the period itself is included.
+#[derive(Clone, Copy)]
+enum Limit {
+    Since,
+    After,
+    Before,
+    Until,
+}
+
+const LIMITS: &[(Limit, &str)] = &[
+    (Limit::Since, "since|starting from|in|on? the? start|beginning? of?"),
+    (Limit::Since, "on or after"),
+    (Limit::After, "after the? end? of?"),
+    (Limit::After, "since the end of"),
+    (Limit::Before, "before|pre the? start|beginning? of?"),
+    (Limit::Before, "prior to"),
+    (Limit::Before, "earlier than"),
+    (Limit::Until, "up to|until and? including? the? end? of?"),
+    (Limit::Until, "until|till the? end? of?"),
+    (Limit::Until, "on or before"),
+    (Limit::Until, "by the end of"),
+];
+
 impl DateReader<'_> {
     /// The period or range that starts at a word.
     pub fn read(&self, at: usize) -> Found<Dates> {
-        self.range(at).or_else(|| self.open_range(at)).or_else(|| {
+        self.range(at).or_else(|| self.two_limits(at)).or_else(|| self.open_range(at)).or_else(|| {
             let (dates, end) = self.point(at)?;
             match self.skip(end, "onwards|onward").or_else(|| self.skip(end, "to|until now|date|today")) {
                 Some(end) if !dates.is_relative => {
@@ -130,24 +153,43 @@ impl DateReader<'_> {
 
     /// "Since A", "before A", "up to the end of A".
     fn open_range(&self, at: usize) -> Found<Dates> {
-        let after = |phrases: &[&str]| phrases.iter().find_map(|phrase| self.point(self.skip(at, phrase)?));
-        let with = |period, (dates, end): (Dates, usize)| Some((Dates { period, ..dates }, end));
-        if let Some(found) = after(&["since|starting from|in|on? the? start|beginning? of?", "on or after"]) {
-            return with(Period::between(Some(self.days(found.0).0), None), found);
+        let ((limit, dates), end) = self.limit(at)?;
+        Some((Dates { period: self.bounded(limit, dates.period)?, ..dates }, end))
+    }
+
+    /// "After A and before B" is the time between them, and not two periods to compare.
+    fn two_limits(&self, at: usize) -> Found<Dates> {
+        let ((lower, from), end) = self.limit(at)?;
+        let ((upper, to), end) = self.limit(self.skip(end, "and|but?")?)?;
+        if !matches!((lower, upper), (Limit::Since | Limit::After, Limit::Before | Limit::Until)) {
+            return None;
         }
-        if let Some(found) = after(&["after the? end? of?", "since the end of"]) {
-            return with(self.calendar.after(found.0.period)?, found);
+        let (from_period, to_period) = self.share_year(from, to)?;
+        let first = self.calendar.days(self.bounded(lower, from_period)?).0;
+        let last = self.calendar.days(self.bounded(upper, to_period)?).1;
+        let dates = Dates {
+            period: Period::between(Some(first), Some(last)),
+            ends: None,
+            has_year: from.has_year || to.has_year,
+            is_relative: from.is_relative || to.is_relative,
+        };
+        (first <= last).then_some((dates, end))
+    }
+
+    fn limit(&self, at: usize) -> Found<(Limit, Dates)> {
+        LIMITS.iter().find_map(|&(limit, phrase)| {
+            self.point(self.skip(at, phrase)?).map(|(dates, end)| ((limit, dates), end))
+        })
+    }
+
+    fn bounded(&self, limit: Limit, period: Period) -> Option<Period> {
+        let (first, last) = self.calendar.days(period);
+        match limit {
+            Limit::Since => Some(Period::between(Some(first), None)),
+            Limit::After => self.calendar.after(period),
+            Limit::Before => self.calendar.before(period),
+            Limit::Until => Some(Period::between(None, Some(last))),
         }
-        if let Some(found) = after(&["before|pre the? start|beginning? of?", "prior to", "earlier than"]) {
-            return with(self.calendar.before(found.0.period)?, found);
-        }
-        let found = after(&[
-            "up to|until and? including? the? end? of?",
-            "until|till the? end? of?",
-            "on or before",
-            "by the end of",
-        ])?;
-        with(Period::between(None, Some(self.days(found.0).1)), found)
     }
 
     fn point(&self, at: usize) -> Found<Dates> {
