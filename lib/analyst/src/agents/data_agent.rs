@@ -37,6 +37,37 @@ pub(crate) struct Assignment<'a> {
     pub earlier: &'a Findings,
     /// Why earlier tries were sent back. The tries themselves are left out, because small models copy them.
     pub objections: &'a [String],
+    pub faulted: Option<&'a Faulted>,
+}
+
+/// A query that the query check sent back. Its reason names each field at fault.
+pub(crate) struct Faulted {
+    pub query: Query,
+    pub reason: String,
+}
+
+impl Faulted {
+    /// Takes from `revision` only the fields at fault: a small model mends one field and loses another.
+    fn mended_by(&self, revision: Query) -> Query {
+        let is_named = |word| self.reason.contains(word);
+        self.query.with(|query| {
+            if is_named("metrics") {
+                query.metrics = revision.metrics;
+            }
+            if is_named("\"by\"") {
+                query.by = revision.by;
+            }
+            if is_named("period") {
+                query.period = revision.period;
+            }
+            if is_named("\"top\"") {
+                (query.top, query.bottom) = (revision.top, revision.bottom);
+            }
+            if is_named("filter") {
+                query.filters = revision.filters;
+            }
+        })
+    }
 }
 
 /// What steps found.
@@ -95,6 +126,10 @@ pub(crate) async fn simple_query(
     let system = Prompt::default().text(&team.data).text(QUERYING.trim_end());
     let agent = team.taught_agent(Role::DataAgent, system, EXAMPLES);
     let SimpleQuery(query) = agent.run_typed(span, assignment.prompt(team)).await.outcome?;
+    let query = match assignment.faulted {
+        Some(faulted) => faulted.mended_by(query),
+        None => query,
+    };
     let call = ToolCall::new("", tools::QUERY, json!(Batch { queries: vec![query] }));
     let record = span.agent(Role::DataAgent.name()).call_tool(&Toolbox::new(tools.to_vec()), call).await;
     span.check().map(|()| vec![record])

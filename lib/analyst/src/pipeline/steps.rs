@@ -7,7 +7,7 @@ use till_retail::{Query, Table};
 
 use super::{Halt, Inquiry, tables_of};
 use crate::agents::critic::Objection;
-use crate::agents::data_agent::{self, Assignment, Findings};
+use crate::agents::data_agent::{self, Assignment, Faulted, Findings};
 use crate::agents::planner::Plan;
 use crate::agents::{Team, clip};
 use crate::glossary::Definition;
@@ -45,6 +45,8 @@ struct State {
     done: Option<Done>,
     /// Why it was sent back. All the reasons stay, or mending one could bring back another.
     objections: Vec<String>,
+    /// The last try, if it was the query check that sent it back.
+    faulted: Option<Faulted>,
 }
 
 pub(super) struct Steps<'a> {
@@ -76,11 +78,12 @@ impl<'a> Steps<'a> {
         loop {
             let ready: Vec<usize> = (0..self.states.len()).filter(|&step| self.is_ready(step)).collect();
             if ready.is_empty() {
-                return self.check();
+                return self.check().inspect_err(|setback| self.keep_faulted(setback));
             }
             let results = join_all(ready.iter().map(|&step| self.run_step(span, step))).await;
             let mut setbacks = Vec::new();
             for (step, result) in ready.into_iter().zip(results) {
+                self.states[step].faulted = None;
                 match result {
                     Ok(done) => self.states[step].done = Some(done),
                     Err(setback) => setbacks.push(setback),
@@ -91,6 +94,14 @@ impl<'a> Steps<'a> {
             {
                 return Err(worst);
             }
+        }
+    }
+
+    /// Only where there is one step is it known whose query the check's reason speaks of.
+    fn keep_faulted(&mut self, setback: &Setback) {
+        if let ([state], Setback::Objection(Objection { reason, .. })) = (&mut self.states[..], setback) {
+            let query = state.done.as_ref().and_then(|done| done.queries.first()).cloned();
+            state.faulted = query.map(|query| Faulted { query, reason: reason.clone() });
         }
     }
 
@@ -181,8 +192,9 @@ impl<'a> Steps<'a> {
         let needs_task = self.states.len() > 1 || !self.team.conversation.is_empty();
         let task = Some(self.plan.steps[step].task.as_str())
             .filter(|task| needs_task && *task != self.team.question);
-        let objections = &self.states[step].objections;
-        let assignment = Assignment { task, definitions: self.definitions, earlier: &earlier, objections };
+        let (objections, faulted) = (&self.states[step].objections, self.states[step].faulted.as_ref());
+        let assignment =
+            Assignment { task, definitions: self.definitions, earlier: &earlier, objections, faulted };
         let calls = match self.team.is_small {
             true => data_agent::simple_query(self.team, &span, &self.tools, assignment).await,
             false => data_agent::query(self.team, &span, &self.tools, assignment).await,

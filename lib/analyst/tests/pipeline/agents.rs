@@ -229,6 +229,22 @@ async fn a_simple_query_is_plain_json_that_still_goes_through_validation_and_the
 }
 
 #[tokio::test]
+async fn a_simple_query_keeps_the_fields_that_the_check_found_no_fault_with() {
+    let team = Team::with_data(|request| match request.prompt() {
+        _ if request.output_schema.is_none() => Reply::text(DRAFT),
+        prompt if prompt.contains("sent back") => {
+            Reply::json(json!({"metrics": ["units"], "period": "2010"}))
+        }
+        _ => Reply::json(json!({"metrics": ["revenue"]})),
+    });
+
+    let answer =
+        Shop::new().agents_with(&team, |settings| settings.simple_queries = true).ask(QUESTION).await;
+
+    assert_eq!((answer.revisions, rows(&answer, 0)), (1, json!([[1097.5]])));
+}
+
+#[tokio::test]
 async fn stages_that_are_switched_off_show_as_skipped() {
     let (shop, team) = (Shop::new(), good_team());
     let analyst = shop.agents_with(&team, |settings| {
