@@ -130,6 +130,7 @@ fn currencies_come_from_the_file_or_the_flag() {
     };
     assert_eq!(currency("date,amount\n2024-01-15,3\n", Some("chf")).unwrap(), "CHF");
     assert_eq!(currency("date,Amount (EUR)\n2024-01-15,3\n", None).unwrap(), "EUR");
+    assert_eq!(currency("date,Amount (FR)\n2024-01-15,3\n", Some("EUR")).unwrap(), "EUR");
     assert_eq!(currency("date,amount\n2024-01-15,$3\n", None).unwrap(), "$");
     assert_eq!(currency("date,amount\n2024-01-15,$3\n", Some("CAD")).unwrap(), "CAD");
     assert_has(&currency("date,amount\n2024-01-15,£3\n", Some("EUR")).unwrap_err(), &["GBP", "--currency"]);

@@ -29,12 +29,13 @@ pub(in crate::import) fn named(text: &str) -> Option<&'static str> {
 
 /// Whether a word of a heading is a currency. Many codes are also words, so few count in lower case.
 pub(in crate::import) fn heading_word(word: &str) -> Option<&'static str> {
-    const WORDS: &[&str] = &["ALL", "CUP", "TOP"];
+    /// Words, and countries' codes.
+    const LOOKALIKES: &[&str] = &["ALL", "CUP", "TOP", "FR", "KR"];
     const COMMON: &[&str] =
         &["USD", "EUR", "GBP", "CHF", "CAD", "AUD", "NZD", "JPY", "INR", "SEK", "NOK", "DKK"];
     let is_plain =
         !word.is_ascii() || word.contains('$') || word.bytes().all(|byte| byte.is_ascii_uppercase());
-    named(word).filter(|currency| (is_plain || COMMON.contains(currency)) && !WORDS.contains(currency))
+    named(word).filter(|currency| (is_plain || COMMON.contains(currency)) && !LOOKALIKES.contains(&word))
 }
 
 /// The currency in a heading such as "Price (EUR)", "total_usd" or "Price £".
