@@ -222,6 +222,10 @@ async fn fetching_is_limited_and_gives_only_the_article() {
         .route("/slow", get(std::future::pending::<()>))
         .route("/deep", get(Html("<div>".repeat(5_000))))
         .route("/pdf", get(([("content-type", "application/pdf")], "%PDF")))
+        .route(
+            "/greek",
+            get(([("content-type", "text/html")], &b"<meta charset='greek'><p>\xe1\xe2\xe3</p>"[..])),
+        )
         .route("/latin", get(([("content-type", "text/plain; charset=iso-8859-1")], &b"Caf\xe9 \xa35"[..])));
     let site = serve(router).await;
     for (path, words) in [
@@ -230,6 +234,7 @@ async fn fetching_is_limited_and_gives_only_the_article() {
         ("deep", "nested too deeply"),
         ("pdf", "application/pdf, not HTML or text"),
         ("missing", "404"),
+        ("greek", "αβγ"),
         ("latin", "[1] Café £5"),
     ] {
         let output = fetched(format!("{site}/{path}"), loopback(), PATIENT).await;
