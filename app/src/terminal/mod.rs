@@ -77,5 +77,7 @@ pub fn table(
 }
 
 fn printable(text: &str) -> String {
-    text.chars().filter(|&c| !c.is_control() || c == '\n' || c == '\t').collect()
+    // A direction override could show a figure's digits backwards.
+    let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().filter(|&c| !(c.is_control() || reorders(c)) || c == '\n' || c == '\t').collect()
 }

@@ -151,12 +151,12 @@ fn a_key_selects_no_model_and_flags_beat_the_environment_beats_dotenv() {
 #[test]
 fn a_product_name_cannot_drive_the_terminal() {
     let home = Home::new();
-    shop::import(&home, &shop::ORDERS.replace("Lamp", "La\u{1b}[2Jmp"));
+    shop::import(&home, &shop::ORDERS.replace("Lamp", "La\u{1b}[2Jmp\u{202e}"));
 
     let output = home.run(&["ask", "Top 2 products"]);
 
     assert!(stdout(&output).contains("LAMP"));
-    assert!(!stdout(&output).contains('\u{1b}') && !stderr(&output).contains('\u{1b}'));
+    assert!(!(stdout(&output).to_owned() + &stderr(&output)).contains(['\u{1b}', '\u{202e}']));
 }
 
 #[test]

@@ -72,6 +72,8 @@ async fn history_has_terminal_runs_too_with_search_filters_and_pages() {
     assert_eq!((titles(&second), &second["next"]), (vec![json!("Revenue in 2010")], &Value::Null));
     assert_eq!(titles(&server.json("/api/runs?search=revenue+2010").await), ["Revenue in 2010"]);
     assert_eq!(titles(&server.json("/api/runs?outcome=declined&kind=").await), ["What is our profit?"]);
+    assert!(server.text("/runs?limit=2").await.contains("/runs?limit=2&amp;cursor="));
+    assert!(server.text("/runs?session=s").await.contains(r#"name="session" value="s""#));
 }
 
 #[tokio::test]

@@ -49,19 +49,26 @@ impl Filters {
 
     fn page_at(&self, cursor: &str) -> String {
         let Self { search, kind, outcome, status, model, session, .. } = self;
-        let pairs: [(_, &str); 7] = [
+        let limit = self.limit.map(|limit| limit.to_string()).unwrap_or_default();
+        let pairs: [(_, &str); 8] = [
             ("search", search),
             ("kind", kind),
             ("outcome", outcome),
             ("status", status),
             ("model", model),
             ("session", session),
+            ("limit", &limit),
             ("cursor", cursor),
         ];
         address("/runs", &pairs)
     }
 
     fn form(&self) -> Html {
+        let kept: Html = [("model", &self.model), ("session", &self.session)]
+            .into_iter()
+            .filter(|(_, value)| !value.is_empty())
+            .map(|(name, value)| html! { <input type="hidden" name=name value=value.as_str() /> })
+            .collect();
         html! {
             <form class="filters" action="/runs" role="search" data-patch="" data-autosend="" data-address="">
                 <input type="search" name="search" value=self.search.as_str() placeholder="Search questions and run ids"
@@ -69,6 +76,7 @@ impl Filters {
                 {choice("kind", "Any kind", &KINDS, &self.kind)}
                 {choice("outcome", "Any outcome", &OUTCOMES, &self.outcome)}
                 {choice("status", "Any status", &STATUSES, &self.status)}
+                {kept}
                 <button class="button"><Icon name="search" />"Search"</button>
             </form>
         }
