@@ -8,7 +8,9 @@ from harness import CHECKOUT, Bench, Row, percentile, require_rows, say, versus
 QUERIES = CHECKOUT / "golden" / "reference-queries.jsonl"
 
 
-def compare(bench: Bench, name: str, sheets: list[Path], repeats: int) -> tuple[list[float], list[float], int]:
+def compare(
+    bench: Bench, name: str, sheets: list[Path], repeats: int
+) -> tuple[list[float], list[float], int]:
     """Each case's warm time on DuckDB and on Till, and Till's peak memory. A case's first run warms it."""
     runs = str(repeats + 1)
     process = bench.library(["queries", bench.home(name, sheets) / "data", QUERIES, runs])
@@ -32,9 +34,18 @@ def rows(bench: Bench) -> list[Row]:
     own = "Till at the real size"
     return [
         versus("golden queries, median", "DuckDB", median(peer), median(till), "ms", 0.5),
-        versus("golden queries, 95th percentile", "DuckDB", percentile(peer, 95), percentile(till, 95), "ms", 1),
+        versus(
+            "golden queries, 95th percentile", "DuckDB", percentile(peer, 95), percentile(till, 95), "ms", 1
+        ),
         versus("10 × the lines, median", "DuckDB", median(peer_10), median(till_10), "ms", 1),
-        versus("10 × the lines, 95th percentile", "DuckDB", percentile(peer_10, 95), percentile(till_10, 95), "ms", 1),
+        versus(
+            "10 × the lines, 95th percentile",
+            "DuckDB",
+            percentile(peer_10, 95),
+            percentile(till_10, 95),
+            "ms",
+            1,
+        ),
         versus("10 × the lines, all queries", own, sum(till), sum(till_10), "ms", 12),
         versus("10 × the lines, peak memory", own, memory, memory_10, "MB", 12),
     ]

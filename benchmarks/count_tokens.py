@@ -1,7 +1,7 @@
 """What one question sends to claude-haiku-5-5 with every stage on, counted from the requests.
 
 A script plays the agents and makes no mistake, so this is a run with no revision. Claude's tokenizer is not
-public, so tokens are bounded from both sides: no token is shorter than a byte, and hardly any spans two words.
+public, so tokens are bounded from both sides: none is shorter than a byte, and hardly any spans two words.
 """
 
 import json
@@ -78,8 +78,10 @@ def round_trips(requests: list[Seen]) -> int:
 
 
 def prefixes(requests: list[Seen]) -> dict[str, bytes]:
-    """Each role's request as it was sent, up to its first cache mark: the model, the tools and the system prompt."""
-    return {role(json.loads(seen.body)): seen.body[: seen.body.index(b'"cache_control"')] for seen in requests}
+    """Each role's request as it was sent, up to the cache mark that ends its tools and system prompt."""
+    return {
+        role(json.loads(seen.body)): seen.body[: seen.body.index(b'"cache_control"')] for seen in requests
+    }
 
 
 def fewest_tokens(request: Any) -> int:
@@ -93,7 +95,9 @@ def rows(bench: Bench) -> list[Row]:
     most_tokens, trips = sum(len(seen.body) for seen in requests), round_trips(requests)
     own, other = prefixes(requests), prefixes(others)
     same = sum(prefix == other[name] for name, prefix in own.items())
-    cached = {role(request): fewest_tokens(request) for request in (json.loads(seen.body) for seen in requests)}
+    cached = {
+        role(request): fewest_tokens(request) for request in (json.loads(seen.body) for seen in requests)
+    }
     say(f"  fewest tokens in each cached prefix: {cached}")
     shortest = min(cached.values())
     return [
@@ -105,7 +109,28 @@ def rows(bench: Bench) -> list[Row]:
             "< 30,000",
             most_tokens < 30_000,
         ),
-        Row("the same, round trips in sequence", "", f"{trips}, for {len(requests)} calls", "", "≤ 4", trips <= 4),
-        Row("cached prefixes identical between questions", "", f"{same} of {len(own)}", "", "all", same == len(own)),
-        Row("shortest cached prefix, tokens", "", f"at least {shortest}", "", "≥ 512", shortest >= CACHE_MINIMUM),
+        Row(
+            "the same, round trips in sequence",
+            "",
+            f"{trips}, for {len(requests)} calls",
+            "",
+            "≤ 4",
+            trips <= 4,
+        ),
+        Row(
+            "cached prefixes identical between questions",
+            "",
+            f"{same} of {len(own)}",
+            "",
+            "all",
+            same == len(own),
+        ),
+        Row(
+            "shortest cached prefix, tokens",
+            "",
+            f"at least {shortest}",
+            "",
+            "≥ 512",
+            shortest >= CACHE_MINIMUM,
+        ),
     ]

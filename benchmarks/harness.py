@@ -43,7 +43,9 @@ def measure(command: Command, variables: dict[str, str] | None = None) -> Proces
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         if process.returncode != 0:
-            sys.exit(f"{' '.join(map(str, command))} failed with status {process.returncode}\n{output.read()}")
+            sys.exit(
+                f"{' '.join(map(str, command))} failed with status {process.returncode}\n{output.read()}"
+            )
         peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
         return Process(wall, usage.ru_utime + usage.ru_stime, peak_bytes, output.read())
 
@@ -97,7 +99,9 @@ def versus(work: str, name: str, peer: float, till: float, unit: str, at_most: f
         return f"{value * scale:,.{0 if value * scale >= 100 else 1 if value * scale >= 1 else 2}f} {unit}"
 
     ratio = till / peer
-    return Row(work, f"{name}: {shown(peer)}", shown(till), f"{ratio:#.2g}", f"≤ {at_most:g}", ratio <= at_most)
+    return Row(
+        work, f"{name}: {shown(peer)}", shown(till), f"{ratio:#.2g}", f"≤ {at_most:g}", ratio <= at_most
+    )
 
 
 def percentile(values: Iterable[float], percent: int) -> float:

@@ -41,7 +41,12 @@ def chat_completion(request: Any, reply: Reply) -> str:
     finish = "tool_calls" if isinstance(reply, Call) else "stop"
     choice = {"index": 0, "delta" if request.get("stream") else "message": message, "finish_reason": finish}
     usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
-    head = {"id": f"reply{len(request['messages'])}", "object": "chat.completion", "created": 1, "model": "mock"}
+    head = {
+        "id": f"reply{len(request['messages'])}",
+        "object": "chat.completion",
+        "created": 1,
+        "model": "mock",
+    }
     body = json.dumps(head | {"choices": [choice], "usage": usage})
     return f"data: {body}\n\ndata: [DONE]\n\n" if request.get("stream") else body
 

@@ -1,4 +1,7 @@
-"""The top 5 countries by revenue in 2010, by the rules of golden/views.sql. Usage: pandas_ask.py SHEET SHEET"""
+"""The top 5 countries by revenue in 2010, by the rules of golden/views.sql.
+
+Usage: pandas_ask.py SHEET SHEET
+"""
 
 import json
 import sys

@@ -1,4 +1,7 @@
-"""Writes a sheet ten times over, each copy with orders and customers of its own. Usage: tenfold.py SHEET COPY"""
+"""Writes a sheet ten times over, each copy with orders and customers of its own.
+
+Usage: tenfold.py SHEET COPY
+"""
 
 import sys
 from pathlib import Path
@@ -14,5 +17,6 @@ SELECT sheet.* REPLACE (
 
 if __name__ == "__main__":
     draft = Path(sys.argv[2]).with_suffix(".draft")
-    duckdb.read_parquet(sys.argv[1]).query("sheet", COPIES).write_parquet(str(draft))
+    duckdb.read_parquet(sys.argv[1]).create_view("sheet")
+    duckdb.execute(f"COPY ({COPIES}) TO ? (FORMAT parquet)", [str(draft)])
     draft.rename(sys.argv[2])
