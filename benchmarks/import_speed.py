@@ -3,7 +3,7 @@
 Two goals: a two-sheet xlsx imports at least 5 times as fast as pandas with openpyxl reads it, and a CSV of
 ten times the lines imports in at most 12 times the time of the real size, under 3 GB. Exits with 1 on a miss.
 
-    python benchmarks/import_speed.py target/release/till ../shared/data/online-retail-ii
+    python benchmarks/import_speed.py target/release/till DATA
 
 Needs pandas, pyarrow and openpyxl, a Unix, and 1.2 GB in the work folder, where the input files are kept.
 """
