@@ -138,7 +138,7 @@ fn ctrl_c_keeps_the_checked_table_and_the_trace() {
 
 fn listed_ids(home: &Home) -> Vec<String> {
     let runs = home.json(&["runs", "list", "--limit", "50"])["runs"].take();
-    runs.as_array().unwrap().iter().map(|run| run["id"].as_str().unwrap().to_owned()).collect()
+    runs.as_array().expect("a list").iter().map(|run| run["id"].as_str().expect("an id").to_owned()).collect()
 }
 
 #[test]

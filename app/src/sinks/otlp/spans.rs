@@ -156,7 +156,7 @@ impl Draft {
                 self.attributes.set("till.outcome", outcome).set("till.replay", is_replay);
                 (outcome == "failed").then(|| outcome.clone())
             }
-            EventKind::AgentFinished { stop } => stop.as_ref().map(|stop| variant_name(stop)),
+            EventKind::AgentFinished { stop } => stop.as_ref().map(variant_name),
             EventKind::Stopped { stop } if self.kind == SpanKind::Client => Some(variant_name(stop)),
             EventKind::ModelFinished { reply, .. } => {
                 describe_reply(reply, is_replay, &mut self.attributes);
