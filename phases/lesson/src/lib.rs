@@ -6,6 +6,7 @@ mod checks;
 mod page;
 mod trace;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
@@ -62,14 +63,21 @@ pub fn run(
     })
 }
 
+/// The folder with imported data sets and `prices.toml`: `TILL_HOME`, or else the checkout.
+pub fn home() -> PathBuf {
+    let named = std::env::var_os("TILL_HOME").filter(|home| !home.is_empty());
+    named.map_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), PathBuf::from)
+}
+
 fn teach(
     options: Options,
     body: impl AsyncFnOnce(&Lesson) -> anyhow::Result<()>,
 ) -> anyhow::Result<ExitCode> {
     let model = match options.model.as_deref().filter(|spec| !["", "rules"].contains(spec)) {
-        Some(spec) => Some(
-            Providers::new(ProviderSettings::from_env()?, PriceTable::embedded()).model(&spec.parse()?)?,
-        ),
+        Some(spec) => {
+            let prices = PriceTable::embedded().with_overrides(home().join("prices.toml"))?;
+            Some(Providers::new(ProviderSettings::from_env()?, prices).model(&spec.parse()?)?)
+        }
         None => None,
     };
     say(match &model {
@@ -120,9 +128,9 @@ impl Lesson {
     pub fn mistake(&self, was_made: bool, what: &str) {
         match (was_made, &self.model) {
             (true, _) => show("Mistake", what),
-            (false, Some(_)) => {
-                say(format!("This time the model did not make the script's mistake: \"{what}\""))
-            }
+            (false, Some(_)) => say(format!(
+                "The script's mistake did not show this time: \"{what}\" The model may have made another."
+            )),
             (false, None) => self.checker.check("the script makes the planted mistake", false),
         }
     }

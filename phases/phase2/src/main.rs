@@ -55,10 +55,11 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     let itself = analyst.clone().history(first.messages.clone());
     let opinion = answer(&itself.run(run.span(), script::SELF_REVIEW).await.outcome);
     show("Analyst", &opinion);
-    let approves = opinion.to_lowercase().starts_with("yes");
+    let approves =
+        opinion.split(|c: char| !c.is_alphabetic()).take(4).any(|word| word.eq_ignore_ascii_case("yes"));
     lesson.mistake(
         approves && !found(&first.calls, &truth),
-        "It approves its own top 5, which is not the true one.",
+        "It approves its own work, which is not the true top 5.",
     );
 
     heading("The fix");

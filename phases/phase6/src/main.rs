@@ -58,7 +58,7 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     // A protocol is only worth having if someone else's client can speak it too.
     let ours = ServerConfig::new(std::env::current_exe()?).with_args([SERVE]);
     let other =
-        McpClient::connect("shop", ours.with_env("TILL_HOME", till_shop::home().to_string_lossy())).await?;
+        McpClient::connect("shop", ours.with_env("TILL_HOME", till_lesson::home().to_string_lossy())).await?;
     let offered = other.tools().len();
     other.close().await;
 

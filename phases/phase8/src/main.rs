@@ -55,10 +55,16 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     cases.iter().flat_map(|case| &case.tables).for_each(|table| show("Engine", rows(table)));
 
     heading("The failure");
+    let mut own_drafts = Vec::new();
     for case in &cases {
         let draft = answer(&writer(case).run(run.span(), prompt(&case.tables, case.question)).await.outcome);
         show("Writer", &draft);
-        lesson.mistake(draft == case.planted, case.fault);
+        if draft == case.planted {
+            lesson.mistake(true, case.fault);
+        } else {
+            say("Those are the model's own words. Are they true? The checks below will read them too.");
+            own_drafts.push((case, draft));
+        }
     }
     say(
         "The first guardrail that anyone writes asks whether each number stands somewhere in the tables. Here \
@@ -74,6 +80,13 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
         let violations = review(&case.planted, &Evidence::new(case.question, &case.tables, &shop.data)).err();
         violations.iter().flatten().for_each(|violation| show("Stopped", violation));
         stopped += usize::from(violations.is_some());
+    }
+    for (case, draft) in &own_drafts {
+        show("Writer", draft);
+        match review(draft, &Evidence::new(case.question, &case.tables, &shop.data)) {
+            Ok(_) => show("Passed", "The checks find no fault in the model's draft."),
+            Err(violations) => violations.iter().for_each(|violation| show("Stopped", violation)),
+        }
     }
     say("Better still, the Writer types no digits. It points at a cell, and code fills the figure in.");
     let mut published = Vec::new();
@@ -139,7 +152,7 @@ impl Desk<'_> {
     /// Code goes first, because it is free and never changes its mind. The Judge reads only what passes.
     async fn vet(&self, draft: &str, tables: &[ResultTable], question: &str) -> Result<Receipted, String> {
         let checked = review(draft, &Evidence::new(question, tables, &self.shop.data))
-            .map_err(|violations| violations.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "))?;
+            .map_err(|violations| violations.into_iter().map(|it| it.reason).collect::<Vec<_>>().join(" "))?;
 
         let case = format!("{}\nAnswer: {}", prompt(tables, question), checked.text);
         match self.judge.run_typed::<Ruling>(self.span, case).await.outcome {

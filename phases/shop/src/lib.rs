@@ -2,7 +2,6 @@
 
 pub mod script;
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -47,7 +46,7 @@ impl Shop {
 
     /// Loads the data and prints nothing.
     pub fn load() -> anyhow::Result<Self> {
-        let store = Store::open(home().join("data"));
+        let store = Store::open(till_lesson::home().join("data"));
         // The lessons ask about this one data set's years and countries, whichever set is selected.
         let real = store.list()?.into_iter().filter(|entry| !entry.is_sample).find_map(|entry| {
             let report = entry
@@ -91,20 +90,18 @@ pub fn analyst_with(model: Arc<dyn Model>, tools: impl IntoIterator<Item = Tool>
     Agent::new("Analyst", model).system(ANALYST).tools(tools).max_turns(4).max_tokens(2_048)
 }
 
-/// The folder whose `data/` holds imported data sets: `TILL_HOME`, or else the checkout.
-pub fn home() -> PathBuf {
-    let named = std::env::var_os("TILL_HOME").filter(|home| !home.is_empty());
-    named.map_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), PathBuf::from)
-}
-
 /// The tables that an agent's calls gave, in order.
 pub fn tables(calls: &[ToolRecord]) -> Vec<Table> {
     calls.iter().filter_map(|record| serde_json::from_value(record.output.data.clone()).ok()).collect()
 }
 
-/// Whether one of an agent's calls gave exactly the rows of `truth`.
+/// Whether one of an agent's calls gave the rows of `truth`, in order. Columns besides do no harm.
 pub fn found(calls: &[ToolRecord], truth: &Table) -> bool {
-    tables(calls).iter().any(|table| table.rows == truth.rows)
+    tables(calls).iter().any(|table| {
+        let mut pairs = table.rows.iter().zip(&truth.rows);
+        table.rows.len() == truth.rows.len()
+            && pairs.all(|(row, wanted)| wanted.iter().all(|cell| row.contains(cell)))
+    })
 }
 
 /// A table's reading and its first rows, as text.
