@@ -37,8 +37,9 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     heading("Ground truth");
     let truth = units_sold("tea", 3);
     show("Units", truth);
-    let has_truth =
-        |results: &[ToolRecord]| results.iter().any(|record| record.output.content == truth.to_string());
+    let has_truth = |results: &[ToolRecord]| {
+        results.iter().any(|record| record.output.content.starts_with(&truth.to_string()))
+    };
 
     heading("The failure");
     say(
@@ -152,7 +153,7 @@ enum Product {
     Cocoa,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 enum Month {
     February = 2,
     March = 3,
@@ -166,6 +167,8 @@ fn clear_tool() -> Tool {
             Product::Coffee => "coffee",
             Product::Cocoa => "cocoa",
         };
-        Ok(ToolOutput::text(units_sold(product, arguments.month as u32).to_string()))
+        let units = units_sold(product, arguments.month as u32);
+        // A result is a prompt too. Given a bare number, a small model may just call again.
+        Ok(ToolOutput::text(format!("{units} units of {product} were sold in {:?}.", arguments.month)))
     })
 }

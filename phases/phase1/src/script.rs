@@ -12,7 +12,10 @@ pub fn play(request: &Request) -> Reply {
         return Reply::text("This script only knows units of tea, coffee or cocoa in February or March.");
     };
     match request.tool_results() {
-        [result, ..] => Reply::text(format!("We sold {} units of {product} in {month}.", result.content)),
+        [result, ..] => {
+            let units = result.content.split(' ').next().unwrap_or_default();
+            Reply::text(format!("We sold {units} units of {product} in {month}."))
+        }
         [] if request.tools.iter().any(|tool| tool.name == "data") => {
             Reply::call("data", json!({ "what": product, "when": month }))
         }
