@@ -15,13 +15,16 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
 
+/// The verifier logs an error even where PostgreSQL goes on without TLS; a real failure is reported by its caller.
+const DEFAULT_LOG: &str = "warn,rustls_platform_verifier=off";
+
 fn main() -> ExitCode {
     // Before parsing, because flags fall back on the environment, and before any thread starts.
     let dotenv = load_dotenv();
     let cli = cli::Cli::parse();
     let json = cli.json;
     tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("warn")))
+        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(DEFAULT_LOG)))
         .with_writer(std::io::stderr)
         .init();
 
