@@ -10,5 +10,6 @@ mod runs;
 mod setup;
 mod shop;
 mod sinks;
+mod stored;
 #[path = "../support/mod.rs"]
 mod support;
