@@ -112,6 +112,11 @@ impl Lesson {
         Arc::new(ScriptedModel::from_fn(billed).prices(prices).delay(Duration::from_millis(10)))
     }
 
+    /// Whether a script plays the model.
+    pub fn is_scripted(&self) -> bool {
+        self.model.is_none()
+    }
+
     /// A run whose budget keeps a real model from running up a bill.
     pub fn start(&self, title: &str) -> anyhow::Result<Run> {
         self.start_behind(title, Gate::default())
@@ -120,7 +125,7 @@ impl Lesson {
     /// The same, with a gate in front of every tool.
     pub fn start_behind(&self, title: &str, gate: Gate) -> anyhow::Result<Run> {
         let budget = Budget::default().turns(80).cost_usd(0.50);
-        let label = if self.model.is_some() { "model" } else { trace::SCRIPT };
+        let label = if self.is_scripted() { trace::SCRIPT } else { "model" };
         Ok(Run::builder("lesson", title).model(label).budget(budget).gate(gate).start()?)
     }
 

@@ -38,7 +38,7 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     let truth = units_sold("tea", 3);
     show("Units", truth);
     let has_truth = |results: &[ToolRecord]| {
-        results.iter().any(|record| record.output.content.starts_with(&truth.to_string()))
+        results.iter().any(|record| record.output.content.split(' ').next() == Some(&truth.to_string()))
     };
 
     heading("The failure");

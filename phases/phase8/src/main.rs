@@ -59,8 +59,8 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     for case in &cases {
         let draft = answer(&writer(case).run(run.span(), prompt(&case.tables, case.question)).await.outcome);
         show("Writer", &draft);
-        if draft == case.planted {
-            lesson.mistake(true, case.fault);
+        if lesson.is_scripted() {
+            lesson.mistake(draft == case.planted, case.fault);
         } else {
             say("Those are the model's own words. Are they true? The checks below will read them too.");
             own_drafts.push((case, draft));
