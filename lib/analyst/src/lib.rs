@@ -39,12 +39,11 @@ pub mod glossary;
 pub mod guardrails;
 pub mod mcp;
 pub mod receipts;
-pub mod rules;
 pub mod tools;
 
 pub use analyst::{Analyst, Replay, Running};
 pub use answer::{
-    AgentUsage, Answer, AnswerUsage, AnsweredBy, Asked, Citation, DatasetLabel, Outcome, Reader,
+    AgentUsage, Answer, AnswerUsage, AnsweredBy, Asked, Citation, DatasetLabel, Offer, Outcome, Reader,
 };
 pub use ask::{Ask, Controls, MAX_QUESTION_CHARS};
 pub use chart::Chart;
@@ -52,3 +51,5 @@ pub use error::AnalystError;
 pub use home::Home;
 pub use progress::{Progress, Stage};
 pub use settings::{Limits, Models, Role, Settings, Stages};
+#[doc(inline)]
+pub use till_rules as rules;

@@ -34,6 +34,9 @@ pub struct Answer {
     pub receipts: Vec<Receipt>,
     /// The definitions that the answer rests on.
     pub citations: Vec<Citation>,
+    /// Up to three questions to ask instead or next, best first. Each is answered as it stands.
+    #[serde(default)]
+    pub offers: Vec<Offer>,
     /// Tokens, cost and time.
     pub usage: AnswerUsage,
     /// The question as asked.
@@ -84,6 +87,7 @@ impl Answer {
             tables: Vec::new(),
             receipts: Vec::new(),
             citations: Vec::new(),
+            offers: Vec::new(),
             usage: AnswerUsage::default(),
             question: asked.question,
             session: asked.session,
@@ -137,6 +141,20 @@ impl Outcome {
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.as_str())
+    }
+}
+
+/// A question that Till can answer, offered beside a refusal, a question back or an answer.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Offer {
+    /// The question, to be asked as it stands.
+    pub question: String,
+}
+
+impl From<String> for Offer {
+    fn from(question: String) -> Self {
+        Self { question }
     }
 }
 

@@ -14,12 +14,12 @@ pub(super) async fn answer(inquiry: &Inquiry) -> Answer {
     let span = inquiry.span.agent(READER);
     let planned = |what: &str| Stage::Plan.report(&span, StageStatus::Done, what);
     let answer = match inquiry.rules().read(inquiry.question()) {
-        Reading::Steps { steps, notes } => {
+        Reading::Steps { steps, notes, .. } => {
             let mut answer = run_steps(inquiry, &steps).await;
             answer.notes.splice(..0, notes);
             answer
         }
-        Reading::Define { term } => {
+        Reading::Define { term, .. } => {
             planned("look up a definition");
             inquiry.define(&term)
         }
@@ -27,7 +27,7 @@ pub(super) async fn answer(inquiry: &Inquiry) -> Answer {
             planned("describe the data");
             inquiry.describe()
         }
-        Reading::Remember { text } => {
+        Reading::Remember { text, .. } => {
             planned("remember something");
             inquiry.remember(&span, &text).await
         }
@@ -35,14 +35,15 @@ pub(super) async fn answer(inquiry: &Inquiry) -> Answer {
             planned("export the last result");
             inquiry.export_last(&span).await
         }
-        Reading::Clarify { question } => {
+        Reading::Clarify { question, .. } => {
             planned("ask back");
             inquiry.reply(Outcome::Clarify, question)
         }
-        Reading::Decline { reason } => {
+        Reading::Decline { reason, .. } => {
             planned("decline");
             inquiry.reply(Outcome::Declined, reason)
         }
+        _ => inquiry.reply(Outcome::Declined, "This version of Till cannot act on that request."),
     };
     skip_reviews(inquiry);
     answer

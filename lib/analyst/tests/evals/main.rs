@@ -3,6 +3,7 @@
 mod golden;
 mod grading;
 mod running;
+mod shipped;
 
 use serde_json::Value;
 use till_analyst::evals::{EvalError, GoldenSet};

@@ -4,7 +4,7 @@ use till_retail::{Comparison, Dataset, Dimension, Filter, Metric};
 
 use super::token::{Ask, Count, Measure, Pointer, Token, Topic, Verb};
 use super::{Item, goods};
-use crate::rules::calendar::Calendar;
+use crate::calendar::Calendar;
 
 pub(super) fn neighbours(mut items: Vec<Item>, dataset: &Dataset) -> Vec<Item> {
     for at in 0..items.len() {
@@ -49,7 +49,7 @@ fn amount(items: &[Item], dataset: &Dataset) -> Option<(usize, Token)> {
     match tokens(items) {
         [Some(Currency(code)), Some(Number(value, _)), _]
         | [Some(Number(value, _)), Some(Currency(code)), _]
-            if crate::rules::is_currency_of(dataset, code) =>
+            if crate::is_currency_of(dataset, code) =>
         {
             Some((2, Number(*value, Measure::Money)))
         }

@@ -3,10 +3,10 @@
 use till_retail::{Dimension, Filter, FilterOp, Lookup, Period, Selection};
 
 use super::{Clause, Outcome};
-use crate::rules::reading::{Link, Purpose};
-use crate::rules::refusal::Refusal;
-use crate::rules::scan::{Ask, Count, Dates, Token};
-use crate::rules::slots::{Each, is_positive};
+use crate::reading::{Link, Purpose};
+use crate::refusal::Refusal;
+use crate::scan::{Ask, Count, Dates, Token};
+use crate::slots::{Each, is_positive};
 
 /// Words that make two values a list.
 const JOINERS: &str = "and|or|,|plus|+";

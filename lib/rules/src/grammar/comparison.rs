@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use till_retail::{Change, Dimension, Filter, Metric, Period, Selection};
 
 use super::{Clause, Outcome};
-use crate::rules::refusal::Refusal;
-use crate::rules::scan::{Ask, Count, Direction, Item, Token};
-use crate::rules::slots::{Each, is_positive};
+use crate::refusal::Refusal;
+use crate::scan::{Ask, Count, Direction, Item, Token};
+use crate::slots::{Each, is_positive};
 
 impl Clause<'_> {
     pub(super) fn comparison(&mut self) -> Outcome {

@@ -1,7 +1,7 @@
 //! What an answer says about how its question was read, and remembered defaults.
 
-use till_analyst::rules::{Preference, Reading, RuleReader};
 use till_retail::Query;
+use till_rules::{Preference, Reading, RuleReader};
 
 use crate::{SAMPLE, notation};
 

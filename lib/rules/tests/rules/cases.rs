@@ -5,8 +5,8 @@
 
 use std::path::Path;
 
-use till_analyst::rules::{Reading, RuleReader};
 use till_retail::{Cell, Dataset, Role, Table};
+use till_rules::{Reading, RuleReader};
 
 use crate::{SAMPLE, converse, notation, run};
 

@@ -3,9 +3,9 @@
 use till_retail::{Bound, Comparison, Dimension, Field, Metric, Sort, Summary};
 
 use super::{Clause, Outcome};
-use crate::rules::refusal::Refusal;
-use crate::rules::scan::{Ask, Count, Direction, Measure, Token, Verb};
-use crate::rules::slots::Rank;
+use crate::refusal::Refusal;
+use crate::scan::{Ask, Count, Direction, Measure, Token, Verb};
+use crate::slots::Rank;
 
 impl Clause<'_> {
     /// Whether the clause ranks, or edits a ranking.

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use till_analyst::rules::{Preference, Reading, RuleReader};
 use till_retail::{Metric, Query};
+use till_rules::{Preference, Reading, RuleReader};
 
 use crate::{SAMPLE, cases, converse};
 

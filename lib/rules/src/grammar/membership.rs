@@ -3,9 +3,9 @@
 use till_retail::{Among, Bound, Comparison, Dimension, Keep, Metric, Selection};
 
 use super::{Clause, Outcome, OwnedBound};
-use crate::rules::reading::{Link, Purpose};
-use crate::rules::scan::{Ask, Count, Direction, Token, Verb};
-use crate::rules::slots::{Rank, is_positive};
+use crate::reading::{Link, Purpose};
+use crate::scan::{Ask, Count, Direction, Token, Verb};
+use crate::slots::{Rank, is_positive};
 
 impl Clause<'_> {
     pub(super) fn membership(&mut self) -> Outcome {

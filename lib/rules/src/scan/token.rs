@@ -2,11 +2,11 @@
 
 use till_retail::{Comparison, Dimension, Filter, FilterOp, Metric, Period, Summary};
 
-use crate::rules::reading::Link;
+use crate::reading::Link;
 
 /// The meaning of a word or phrase, before the grammar gives it a slot.
 #[derive(Debug, Clone, PartialEq)]
-pub(in crate::rules) enum Token {
+pub(crate) enum Token {
     Metric(Metric),
     /// A noun for a dimension. Orders, customers and products can also be counted.
     Noun(Dimension, Count),
@@ -111,13 +111,13 @@ pub(in crate::rules) enum Token {
 
 /// Whether a noun is singular or plural.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::rules) enum Count {
+pub(crate) enum Count {
     One,
     Many,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::rules) enum Direction {
+pub(crate) enum Direction {
     Up,
     Down,
 }
@@ -129,7 +129,7 @@ impl Direction {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::rules) enum Verb {
+pub(crate) enum Verb {
     Sell,
     Buy,
     /// "Placed", "ordered", "shopped".
@@ -140,7 +140,7 @@ pub(in crate::rules) enum Verb {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::rules) enum Ask {
+pub(crate) enum Ask {
     HowMany,
     /// "Number of": counts like "how many", but opens no request.
     NumberOf,
@@ -157,14 +157,14 @@ pub(in crate::rules) enum Ask {
 
 /// What a number is a number of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::rules) enum Measure {
+pub(crate) enum Measure {
     Plain,
     Money,
     Percent,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(in crate::rules) enum Pointer {
+pub(crate) enum Pointer {
     /// "It", "its".
     It,
     /// "They", "those", "the two".
@@ -183,7 +183,7 @@ pub(in crate::rules) enum Pointer {
 
 /// Why order lines cannot answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::rules) enum Topic {
+pub(crate) enum Topic {
     /// Profit, stock, traffic.
     Measure,
     /// Age, city, channel.
@@ -197,7 +197,7 @@ pub(in crate::rules) enum Topic {
 
 /// A period as the question gives it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(in crate::rules) struct Dates {
+pub(crate) struct Dates {
     pub period: Period,
     /// The two ends of a range, which a word of change compares instead.
     pub ends: Option<(Period, Period)>,

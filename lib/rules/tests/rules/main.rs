@@ -11,8 +11,8 @@ mod robustness;
 
 use std::sync::LazyLock;
 
-use till_analyst::rules::{Reading, RuleReader, Turn};
 use till_retail::{Dataset, Table, sample};
+use till_rules::{Reading, RuleReader, Turn};
 
 static SAMPLE: LazyLock<Dataset> = LazyLock::new(sample::dataset);
 

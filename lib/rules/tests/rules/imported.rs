@@ -1,8 +1,8 @@
 //! Other shops: their own columns, dates and currency, and files that lack a field.
 
-use till_analyst::rules::{Reading, RuleReader};
 use till_retail::Dataset;
 use till_retail::import::{Options, import};
+use till_rules::{Reading, RuleReader};
 
 use crate::cases::count_faults;
 

@@ -6,7 +6,7 @@ use till_retail::{DateOrder, Period};
 use super::lexicon::length;
 use super::token::Dates;
 use super::words::{Word, number, ordinal};
-use crate::rules::calendar::Calendar;
+use crate::calendar::Calendar;
 
 const MONTHS: [&str; 12] = [
     "january",

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use till_retail::{Bound, Dimension, Filter, FilterOp, Period, Query, Table};
 
 use super::{Grounding, is_same_period, json, keys, periods};
-use crate::rules::scan::{Item, Scanner, Token};
-use crate::rules::{Reading, RuleReader, TurnResult};
+use crate::scan::{Item, Scanner, Token};
+use crate::{Reading, RuleReader, TurnResult};
 
 /// Everything that the question, the conversation, earlier steps and memory name.
 pub(super) struct Sources<'a> {

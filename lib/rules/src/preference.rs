@@ -66,7 +66,7 @@ impl Preference {
     }
 
     /// The memory that it was read from.
-    pub(crate) fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         self.text.clone()
     }
 

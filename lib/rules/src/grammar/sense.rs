@@ -3,8 +3,8 @@
 use till_retail::{Dimension, Filter, FilterOp, Metric};
 
 use super::{Clause, Outcome};
-use crate::rules::refusal::Refusal;
-use crate::rules::scan::{Ask, Count, Token, Verb};
+use crate::refusal::Refusal;
+use crate::scan::{Ask, Count, Token, Verb};
 
 /// Words that ask how something did, which is answered with its revenue.
 const DOING: &str = "do|did|doing|does|perform|performed|performance|fare|fared|make|made|take|took|taken|get|got|\

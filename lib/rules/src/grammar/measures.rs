@@ -3,8 +3,8 @@
 use till_retail::{Dimension, Filter, FilterOp, Metric, Unit};
 
 use super::{Clause, Outcome};
-use crate::rules::refusal::Refusal;
-use crate::rules::scan::{Ask, Count, Token, Verb};
+use crate::refusal::Refusal;
+use crate::scan::{Ask, Count, Token, Verb};
 
 impl Clause<'_> {
     /// Finds what "how many" and "number of" count.

@@ -1,6 +1,6 @@
 //! The check of the agents' queries against the question.
 
-use till_analyst::rules::{Grounding, RuleReader};
+use till_rules::{Grounding, RuleReader};
 
 use crate::{SAMPLE, converse, notation};
 

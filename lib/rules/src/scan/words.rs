@@ -7,7 +7,7 @@ const ABBREVIATIONS: [&str; 9] = ["vs", "v", "excl", "incl", "ex", "no", "approx
 
 /// One word, number or mark. Every end of a sentence is `.`, and brackets and dashes are `,`.
 #[derive(Debug, Clone, PartialEq)]
-pub(in crate::rules) struct Word {
+pub(crate) struct Word {
     pub text: String,
     /// Its bytes in the text.
     pub span: Range<usize>,

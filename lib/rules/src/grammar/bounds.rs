@@ -3,7 +3,7 @@
 use till_retail::{Among, Bound, Comparison, Dimension, Keep, Metric, Unit};
 
 use super::{Clause, Outcome, OwnedBound};
-use crate::rules::scan::{Ask, Count, Measure, Token, Verb};
+use crate::scan::{Ask, Count, Measure, Token, Verb};
 
 impl Clause<'_> {
     pub(super) fn bounds(&mut self) -> Outcome {

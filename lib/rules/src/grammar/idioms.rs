@@ -4,8 +4,8 @@ use chrono::Datelike;
 use till_retail::{Dimension, Filter, Metric, Period};
 
 use super::{Clause, Outcome};
-use crate::rules::is_currency_of;
-use crate::rules::scan::{Ask, Count, Dates, Token, Verb};
+use crate::is_currency_of;
+use crate::scan::{Ask, Count, Dates, Token, Verb};
 
 impl Clause<'_> {
     pub(super) fn idioms(&mut self) -> Outcome {

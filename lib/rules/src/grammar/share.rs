@@ -5,10 +5,10 @@ use std::ops::Range;
 use till_retail::{Change, Dimension, Filter, Keep, Metric, Selection, Summary};
 
 use super::{Clause, Outcome};
-use crate::rules::reading::{Link, Purpose};
-use crate::rules::refusal::Refusal;
-use crate::rules::scan::{Ask, Count, Token, Verb};
-use crate::rules::slots::Each;
+use crate::reading::{Link, Purpose};
+use crate::refusal::Refusal;
+use crate::scan::{Ask, Count, Token, Verb};
+use crate::slots::Each;
 
 /// Words that end the "of 2011 revenue" in "what share of 2011 revenue came from Spain".
 const PREDICATES: &str = "is|are|was|were|do|does|did|has|have|had|come|comes|came|go|goes|went|fall|falls|fell|\

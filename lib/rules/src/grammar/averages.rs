@@ -3,8 +3,8 @@
 use till_retail::{Dimension, Metric, Summary, Unit};
 
 use super::{Clause, Outcome};
-use crate::rules::refusal::Refusal;
-use crate::rules::scan::{Ask, Count, Token, Verb};
+use crate::refusal::Refusal;
+use crate::scan::{Ask, Count, Token, Verb};
 
 impl Clause<'_> {
     pub(super) fn averages(&mut self) -> Outcome {

@@ -3,9 +3,9 @@
 use till_retail::{Dimension, Filter, FilterOp, Metric, Period, Query, Summary};
 
 use super::{Grounding, is_same_period, json, keys, periods};
-use crate::rules::scan::{Direction, Item, Token, Topic, Verb};
-use crate::rules::slots::is_positive;
-use crate::rules::{Reading, RuleReader};
+use crate::scan::{Direction, Item, Token, Topic, Verb};
+use crate::slots::is_positive;
+use crate::{Reading, RuleReader};
 
 /// What the grammar is sure of. That is the whole query where it reads the question as one; else single words.
 pub(super) struct Wanted<'a> {

@@ -1,16 +1,14 @@
-//! The shipped golden sets, through the whole rule path, and their reference queries through the grounding check.
+//! The reader and the grounding check on Online Retail II.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde_json::Value;
-use till_analyst::evals::{GoldenSet, Verdict};
-use till_analyst::rules::RuleReader;
-use till_analyst::{Analyst, Ask, Home};
 use till_retail::import::{Options, import};
 use till_retail::{Dataset, Query, Table};
+use till_rules::RuleReader;
 
-use crate::{SAMPLE, converse};
+use crate::converse;
 
 fn checkout() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -30,34 +28,6 @@ fn json_lines(name: &str) -> Vec<Value> {
 
 fn turns(case: &Value) -> Vec<&str> {
     case["turns"].as_array().unwrap().iter().filter_map(Value::as_str).collect()
-}
-
-async fn assert_all_right(name: &str, dataset: &Dataset) {
-    let analyst = Analyst::new(Home::in_memory(), dataset.clone());
-    let cases = GoldenSet::named(analyst.home(), name).unwrap().cases;
-    let mut faults = Vec::new();
-    for (case, json) in cases.iter().zip(json_lines(&format!("{name}.jsonl"))) {
-        let mut last = None;
-        for turn in turns(&json) {
-            last = Some(analyst.ask(Ask::question(turn).session(&case.id)).await);
-        }
-        let answer = last.unwrap();
-        if let (Verdict::Missed | Verdict::Wrong, reason) = case.grade(&answer) {
-            faults.push(format!("{}: {reason:?}: {:.200} {:?}", case.id, answer.answer, answer.plan));
-        }
-    }
-    assert!(cases.len() >= 130 && faults.is_empty(), "{}", faults.join("\n"));
-}
-
-#[tokio::test]
-async fn every_golden_case_of_the_sample_is_right() {
-    assert_all_right("sample", &SAMPLE).await;
-}
-
-#[tokio::test]
-#[ignore = "needs the real data"]
-async fn real_data_golden_cases_are_all_right() {
-    assert_all_right("online-retail-ii", &REAL).await;
 }
 
 #[test]
