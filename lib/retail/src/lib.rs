@@ -32,6 +32,6 @@ pub use engine::{LinePage, OrderLine};
 pub use error::{DatasetError, QueryError};
 pub use query::{
     Among, Bound, Change, Comparison, Dimension, Filter, FilterOp, Keep, Metric, PartKind, Period, Query,
-    Reading, ReadingPart, Selection, Sort, Summary, joined,
+    Reading, ReadingPart, Selection, Series, Sort, Summary, joined,
 };
 pub use table::{Cell, Column, Role, Table, Unit};

@@ -31,6 +31,8 @@ pub struct Table {
     pub no_data: bool,
     /// The ISO code of the money columns, if known.
     pub currency: Option<String>,
+    /// The rows whose week, month, quarter or year the data or the selection covers only in part.
+    pub partial_rows: Vec<usize>,
 }
 
 impl Table {
@@ -67,22 +69,42 @@ struct TableJson {
     groups: usize,
     no_data: bool,
     currency: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    partial_rows: Vec<usize>,
 }
 
 impl From<Table> for TableJson {
     fn from(table: Table) -> Self {
-        let Table { reading, sides, query, columns: column_info, rows, notes, groups, no_data, currency } =
-            table;
-        let columns = column_info.iter().map(|column| column.name.clone()).collect();
-        Self { reading, sides, query, columns, rows, column_info, notes, groups, no_data, currency }
+        Self {
+            columns: table.columns.iter().map(|column| column.name.clone()).collect(),
+            column_info: table.columns,
+            reading: table.reading,
+            sides: table.sides,
+            query: table.query,
+            rows: table.rows,
+            notes: table.notes,
+            groups: table.groups,
+            no_data: table.no_data,
+            currency: table.currency,
+            partial_rows: table.partial_rows,
+        }
     }
 }
 
 impl From<TableJson> for Table {
     fn from(json: TableJson) -> Self {
-        let TableJson { reading, sides, query, column_info, rows, notes, groups, no_data, currency, .. } =
-            json;
-        Self { reading, sides, query, columns: column_info, rows, notes, groups, no_data, currency }
+        Self {
+            columns: json.column_info,
+            reading: json.reading,
+            sides: json.sides,
+            query: json.query,
+            rows: json.rows,
+            notes: json.notes,
+            groups: json.groups,
+            no_data: json.no_data,
+            currency: json.currency,
+            partial_rows: json.partial_rows,
+        }
     }
 }
 
@@ -124,12 +146,20 @@ pub enum Role {
     Whole,
     /// `X_share`.
     Share,
-    /// `X_change`: the second selection minus the first.
+    /// `X_change`: the second selection minus the first, or in a series, the figure minus `X_before`.
     Change,
     /// `X_change_rate`: the change over the size of the first selection's figure.
     ChangeRate,
     /// `count`: a number of groups.
     Count,
+    /// `band`: the range of the first metric that a row's groups lie in.
+    Band,
+    /// `X_before`: in a series, the figure of the period that `X_change` is measured from.
+    Earlier,
+    /// `X_running_total`.
+    RunningTotal,
+    /// `X_moving_average`.
+    MovingAverage,
 }
 
 /// What a column's cells measure.
@@ -149,6 +179,8 @@ pub enum Unit {
     Days,
     /// Any other number, such as orders per customer.
     Number,
+    /// A day, held as text: `2011-11-30`.
+    Date,
 }
 
 impl Unit {
@@ -157,7 +189,7 @@ impl Unit {
         let size = figure.abs();
         let trimmed = |size| grouped(size, 2).trim_end_matches('0').trim_end_matches('.').to_owned();
         let text = match self {
-            Self::Key => return figure.to_string(),
+            Self::Key | Self::Date => return figure.to_string(),
             Self::Money => format!("{}{}", currency.map(currency_sign).unwrap_or_default(), grouped(size, 2)),
             Self::Ratio if size > 0.0 && size < 0.01 => format!("{}%", grouped(size * 100.0, 2)),
             Self::Ratio => format!("{}%", grouped(size * 100.0, 1)),

@@ -146,10 +146,12 @@ impl Customers {
         (self.cohort[customer] != MISSING).then(|| Segment::of(r[customer], f[customer], m[customer]))
     }
 
-    /// Whether a batch of sales belongs to its customer's first order.
+    /// Whether a batch belongs to its customer's first order.
     pub fn is_first_order(&self, batches: &Batches, batch: usize) -> bool {
-        let first = self.first_batch[batches.customer[batch] as usize] as usize;
-        batch == first || (batches.order[batch] != MISSING && batches.order[batch] == batches.order[first])
+        let (customer, order) = (batches.customer[batch] as usize, batches.order[batch]);
+        let first = self.first_batch[customer] as usize;
+        self.cohort[customer] != MISSING
+            && (batch == first || (order != MISSING && order == batches.order[first]))
     }
 }
 

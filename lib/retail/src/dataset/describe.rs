@@ -7,13 +7,25 @@ use crate::{Dimension, Metric, Segment};
 const LISTED_VALUES: usize = 12;
 
 impl Dataset {
-    /// The metrics that its fields allow.
+    /// The metrics that its fields allow, without those of [numeric columns](Self::numeric_columns).
     pub fn metrics(&self) -> Vec<Metric> {
         Metric::ALL
             .iter()
             .copied()
-            .filter(|metric| metric.needs().iter().all(|&field| self.has(field)))
+            .filter(|metric| !metric.reads_column() && metric.needs().iter().all(|&field| self.has(field)))
             .collect()
+    }
+
+    /// The files' own text columns, each with its heading in lower-case words: `segment` for `segment_column`.
+    pub fn imported_dimensions(&self) -> Vec<(Dimension, String)> {
+        let columns = self.info().columns.iter().cloned().map(Dimension::Column);
+        columns.map(|column| (column.clone(), column.label())).collect()
+    }
+
+    /// The files' own numeric columns: each one's name for [`Query::column`](crate::Query::column), and its heading
+    /// in lower-case words.
+    pub fn numeric_columns(&self) -> Vec<(String, String)> {
+        Vec::new()
     }
 
     /// Its name, dates, currency, metrics and dimensions. It holds no result, and no country for a small model to

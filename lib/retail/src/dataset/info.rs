@@ -63,6 +63,8 @@ pub enum Field {
     Country,
     /// The time of day.
     Time,
+    /// What the goods cost the shop.
+    Cost,
 }
 
 impl fmt::Display for Field {
@@ -74,6 +76,7 @@ impl fmt::Display for Field {
             Self::Customer => "customer",
             Self::Country => "country",
             Self::Time => "time of day",
+            Self::Cost => "cost",
         })
     }
 }

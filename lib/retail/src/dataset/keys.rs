@@ -8,6 +8,7 @@ use super::{Clusters, Dataset, MISSING, Segment};
 use crate::{Cell, Dimension, Period, QueryError};
 
 const WEEKDAYS: [&str; 7] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+const ORDER_TYPES: [&str; 3] = ["first", "repeat", "guest"];
 
 /// Days from 1 January of the year 1, which is day 1 and a Monday.
 pub(crate) fn day_number(date: NaiveDate) -> u32 {
@@ -23,7 +24,7 @@ pub(crate) fn month_number(date: NaiveDate) -> u32 {
 }
 
 /// The code of a dimension that depends on the date alone.
-fn date_code(dimension: &Dimension, date: NaiveDate) -> u32 {
+pub(crate) fn date_code(dimension: &Dimension, date: NaiveDate) -> u32 {
     match dimension {
         Dimension::Year => month_number(date) / 12,
         Dimension::Quarter => month_number(date) / 3,
@@ -31,6 +32,7 @@ fn date_code(dimension: &Dimension, date: NaiveDate) -> u32 {
         Dimension::Week => day_number(date).div_ceil(7),
         Dimension::Weekday => date.weekday().number_from_monday(),
         Dimension::MonthOfYear => date.month(),
+        Dimension::DayOfMonth => date.day(),
         _ => day_number(date),
     }
 }
@@ -80,6 +82,14 @@ impl Dataset {
                     |customer| customers.segment(customer).map_or(MISSING, |segment| segment as u32 + 1);
                 by_customer(&(0..customers.cohort.len()).map(code).collect::<Vec<_>>())
             }
+            Dimension::OrderType => {
+                let code = |batch: usize| match all.customer[batch] {
+                    MISSING => 3,
+                    _ if customers.is_first_order(all, batch) => 1,
+                    _ => 2,
+                };
+                batches.iter().map(|&batch| code(batch as usize)).collect()
+            }
             Dimension::MonthsSinceFirst => {
                 let months = self.batch_codes(&Dimension::Month, batches)?;
                 let age = |(month, cohort): (&u32, u32)| {
@@ -102,7 +112,8 @@ impl Dataset {
         let Some(index) = code.checked_sub(1) else { return Cell::Empty };
         Cell::Text(match dimension {
             Dimension::Hour | Dimension::MonthsSinceFirst => return Cell::Int(index.into()),
-            Dimension::Year => code.to_string(),
+            Dimension::Year | Dimension::DayOfMonth => code.to_string(),
+            Dimension::OrderType => ORDER_TYPES[index as usize % ORDER_TYPES.len()].to_owned(),
             Dimension::Quarter => format!("{}-Q{}", code / 4, code % 4 + 1),
             Dimension::Month | Dimension::Cohort => format!("{}-{:02}", code / 12, code % 12 + 1),
             Dimension::Week => date_of(code * 7).format("%G-W%V").to_string(),
@@ -127,6 +138,12 @@ impl Dataset {
                 number(key.trim_end_matches(":00")).filter(|&hour| hour < 24).map(|hour| hour + 1)
             }
             Dimension::MonthsSinceFirst => number(&key).map(|months| months + 1),
+            Dimension::DayOfMonth => {
+                number(key.trim_end_matches(char::is_alphabetic)).filter(|day| (1..=31).contains(day))
+            }
+            Dimension::OrderType => {
+                (1..).zip(ORDER_TYPES).find(|known| known.1 == key.trim_end_matches('s')).map(|known| known.0)
+            }
             Dimension::Weekday => {
                 let day = key.parse::<Weekday>().or_else(|_| key.trim_end_matches('s').parse());
                 day.ok().map(|day| day.number_from_monday())

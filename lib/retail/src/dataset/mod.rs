@@ -91,7 +91,9 @@ impl Dataset {
     pub fn dimensions(&self) -> Vec<Dimension> {
         let built_in =
             Dimension::BUILT_IN.iter().filter(|known| known.needs().iter().all(|&field| self.has(field)));
-        built_in.cloned().chain(self.info().columns.iter().cloned().map(Dimension::Column)).collect()
+        let columns = &self.info().columns;
+        let built_in = built_in.filter(|known| !columns.iter().any(|name| name == known.name()));
+        built_in.cloned().chain(columns.iter().cloned().map(Dimension::Column)).collect()
     }
 
     pub(crate) fn columns(&self) -> &Columns {

@@ -38,6 +38,7 @@ impl Dataset {
             no_data: result.has_no_data(),
             currency: self.currency().map(str::to_owned),
             sides: run.labels,
+            partial_rows: Vec::new(),
             query,
         })
     }

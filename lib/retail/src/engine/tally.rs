@@ -5,7 +5,7 @@ use super::group::{self, Key};
 use super::retention;
 use super::select::{Rows, Scan, Test};
 use crate::dataset::{Batches, CHURN_DAYS, MISSING};
-use crate::{Bound, Comparison, Dataset, Dimension, Metric, QueryError};
+use crate::{Bound, Dataset, Dimension, Metric, QueryError};
 
 /// Only the counts that the asked metrics need are filled in.
 #[derive(Clone, Default)]
@@ -67,19 +67,16 @@ impl Tally {
             Metric::RecencyScore => per_customer(count(self.scores[0])),
             Metric::FrequencyScore => per_customer(count(self.scores[1])),
             Metric::MonetaryScore => per_customer(count(self.scores[2])),
+            _ => None,
         }
     }
 
     /// An empty figure is within no bound.
     pub fn is_within(&self, bounds: &[Bound]) -> bool {
         bounds.iter().all(|bound| {
-            self.figure(bound.metric).map(Figure::to_f64).is_some_and(|figure| match bound.op {
-                Comparison::Over => figure > bound.value,
-                Comparison::AtLeast => figure >= bound.value,
-                Comparison::Under => figure < bound.value,
-                Comparison::AtMost => figure <= bound.value,
-                Comparison::Exactly => figure == bound.value,
-            })
+            self.figure(bound.metric)
+                .map(Figure::to_f64)
+                .is_some_and(|figure| bound.op.holds(figure, bound.value))
         })
     }
 }

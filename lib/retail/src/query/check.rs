@@ -52,6 +52,19 @@ impl Query {
             let names: Vec<_> = Metric::ALL.iter().map(|metric| metric.name()).collect();
             return ensure(false, &format!("name at least one metric: {}", names.join(", ")));
         }
+        let is_new = self.like_for_like
+            || self.whole_periods
+            || self.include_empty
+            || self.series.is_some()
+            || self.window.or(self.months).is_some()
+            || self.percentile.or(self.top_percent).is_some()
+            || !self.bands.is_empty()
+            || !self.having_change.is_empty()
+            || !self.labels.is_empty()
+            || self.column.is_some()
+            || self.summary == Some(Summary::Percentile)
+            || self.all_metrics().any(|metric| metric >= Metric::Lines);
+        ensure(!is_new, "this query uses a field or metric that the engine does not compute yet")?;
         self.check_sizes()?;
         self.all_filters().try_for_each(Filter::check)?;
         self.check_grouping()?;
@@ -93,12 +106,7 @@ impl Query {
             self.per.is_empty() || self.per.len() < self.by.len(),
             "`per` names the outer groups only: `by` needs a further dimension to rank within them",
         )?;
-        let overlapping = self.by.iter().any(|key| matches!(key, Dimension::Product | Dimension::Column(_)));
-        let adds_up = |metric: &Metric| match metric {
-            Metric::Orders => !overlapping,
-            Metric::Customers | Metric::NewCustomers => self.by == [Dimension::Customer],
-            other => other.is_additive(),
-        };
+        let adds_up = |metric: &Metric| metric.formula().adds_up(&self.by);
         ensure(
             self.summary != Some(Summary::Total) || self.metrics.iter().all(adds_up),
             "this metric does not add up across groups; leave out `by` and `summary` to get it for the whole",

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
 use super::words::snake_case;
-use crate::Field;
+use crate::{Field, Metric};
 
 /// What a query groups or filters by.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -48,6 +48,10 @@ pub enum Dimension {
     Cluster,
     /// A further text column of the imported files, by its name in snake case.
     Column(String),
+    /// `first` for the lines of a customer's first order, `repeat` for their others, and `guest`.
+    OrderType,
+    /// `1` to `31`.
+    DayOfMonth,
 }
 
 impl Dimension {
@@ -69,6 +73,8 @@ impl Dimension {
         Self::Cohort,
         Self::MonthsSinceFirst,
         Self::Cluster,
+        Self::OrderType,
+        Self::DayOfMonth,
     ];
 
     /// The name in JSON, which is also its column's name.
@@ -90,6 +96,8 @@ impl Dimension {
             Self::Cohort => "cohort",
             Self::MonthsSinceFirst => "months_since_first",
             Self::Cluster => "cluster",
+            Self::OrderType => "order_type",
+            Self::DayOfMonth => "day_of_month",
             Self::Column(name) => name,
         }
     }
@@ -98,6 +106,10 @@ impl Dimension {
     pub fn label(&self) -> String {
         match self {
             Self::MonthsSinceFirst => "months since first order".into(),
+            Self::Column(name) => {
+                let heading = name.strip_suffix("_column").filter(|heading| is_reserved(heading));
+                heading.unwrap_or(name).replace('_', " ")
+            }
             other => other.name().replace('_', " "),
         }
     }
@@ -108,6 +120,7 @@ impl Dimension {
         match (self, label.strip_suffix('y')) {
             (Self::MonthsSinceFirst, _) => label,
             (Self::MonthOfYear, _) => "months of the year".into(),
+            (Self::DayOfMonth, _) => "days of the month".into(),
             (_, Some(stem)) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
             _ if label.ends_with(['s', 'x']) || label.ends_with("ch") => format!("{label}es"),
             _ => format!("{label}s"),
@@ -121,11 +134,21 @@ impl Dimension {
 
     /// Whether its values have an order in time, which tables keep by default.
     pub fn is_time(&self) -> bool {
-        self.is_calendar()
-            || matches!(
-                self,
-                Self::Weekday | Self::Hour | Self::MonthOfYear | Self::Cohort | Self::MonthsSinceFirst
-            )
+        self.is_date() || matches!(self, Self::Hour | Self::Cohort | Self::MonthsSinceFirst)
+    }
+
+    /// Whether a line's date alone decides its value.
+    pub(crate) fn is_date(&self) -> bool {
+        self.is_calendar() || matches!(self, Self::Weekday | Self::MonthOfYear | Self::DayOfMonth)
+    }
+
+    /// The name that a file's column gets: `ship_mode`, or `segment_column` where Till uses the name itself.
+    pub(crate) fn column_name(heading: &str) -> String {
+        match snake_case(heading) {
+            name if name.is_empty() => "column".to_owned(),
+            name if is_reserved(&name) => format!("{name}_column"),
+            name => name,
+        }
     }
 
     /// The fields that a data set must have for it.
@@ -135,11 +158,22 @@ impl Dimension {
             Self::Product => &[Field::Product],
             Self::Order => &[Field::Order],
             Self::Hour => &[Field::Time],
-            Self::Customer | Self::Cohort | Self::MonthsSinceFirst => &[Field::Customer],
+            Self::Customer | Self::Cohort | Self::MonthsSinceFirst | Self::OrderType => &[Field::Customer],
             Self::Segment | Self::Cluster => &[Field::Customer, Field::Order],
-            _ => &[],
+            Self::Year | Self::Quarter | Self::Month | Self::Week | Self::Day => &[],
+            Self::Weekday | Self::MonthOfYear | Self::DayOfMonth | Self::Column(_) => &[],
         }
     }
+}
+
+/// Names that the first stored format kept from a file's columns. Columns are stored and queried by name, so the
+/// list cannot grow: a column that is named like a later dimension takes that dimension's place.
+fn is_reserved(name: &str) -> bool {
+    let mut dimensions = Dimension::BUILT_IN.iter().take_while(|known| **known != Dimension::OrderType);
+    let mut metrics = Metric::ALL.iter().take_while(|known| **known != Metric::Lines);
+    dimensions.any(|known| known.name() == name)
+        || metrics.any(|known| known.name() == name)
+        || ["product_name", "selection", "count"].contains(&name)
 }
 
 impl From<&str> for Dimension {

@@ -2,7 +2,10 @@
 
 mod check;
 mod dimension;
+mod fair;
+pub(crate) mod formula;
 mod json;
+mod metric;
 mod period;
 mod phrases;
 mod reading;
@@ -14,11 +17,12 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::check::MOST_DIMENSIONS;
 pub use self::dimension::Dimension;
+pub use self::metric::Metric;
 pub use self::period::Period;
 pub(crate) use self::phrases::capitalised;
 pub use self::phrases::joined;
 pub use self::reading::{PartKind, Reading, ReadingPart};
-pub use self::words::{Change, Comparison, FilterOp, Keep, Metric, Sort, Summary};
+pub use self::words::{Change, Comparison, FilterOp, Keep, Series, Sort, Summary};
 use crate::QueryError;
 
 // The doc comments of these types are the schema that models read: keep them short.
@@ -74,6 +78,47 @@ pub struct Query {
     /// Pick customers, products or orders by what happened in another selection.
     #[serde(default, deserialize_with = "json::list", skip_serializing_if = "Vec::is_empty")]
     pub among: Vec<Among>,
+    /// Cut compared periods to the days that the data has of each.
+    #[serde(default, deserialize_with = "json::flag", skip_serializing_if = "std::ops::Not::not")]
+    pub like_for_like: bool,
+    /// Leave out weeks, months, quarters or years that are incomplete.
+    #[serde(default, deserialize_with = "json::flag", skip_serializing_if = "std::ops::Not::not")]
+    pub whole_periods: bool,
+    /// Also give groups with no lines, such as closed days.
+    #[serde(default, deserialize_with = "json::flag", skip_serializing_if = "std::ops::Not::not")]
+    pub include_empty: bool,
+    /// Add this along the calendar dimension in by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub series: Option<Series>,
+    /// Periods in a moving average.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub window: Option<u32>,
+    /// Reduce the rows to this percentile, 0 to 100.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub percentile: Option<f64>,
+    /// Count the rows between these edges of the first metric.
+    #[serde(default, deserialize_with = "json::list", skip_serializing_if = "Vec::is_empty")]
+    pub bands: Vec<f64>,
+    /// Keep the highest N percent of rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub top_percent: Option<f64>,
+    /// Keep only rows whose change is within these bounds.
+    #[serde(default, deserialize_with = "json::list", skip_serializing_if = "Vec::is_empty")]
+    pub having_change: Vec<Bound>,
+    /// A name for each compared selection, such as `EU`. Models are not offered it, so that none can misname its lines.
+    #[serde(default, deserialize_with = "json::list", skip_serializing_if = "Vec::is_empty")]
+    #[schemars(skip)]
+    pub labels: Vec<String>,
+    /// The months that cohort_value covers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub months: Option<u32>,
+    /// The numeric column of column_total and column_mean.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
+    /// Whether `top` or `bottom` only shortens a long list, and nobody asked for a ranking of that length.
+    #[serde(default, deserialize_with = "json::flag", skip_serializing_if = "std::ops::Not::not")]
+    #[schemars(skip)]
+    pub shortened: bool,
 }
 
 impl Query {
@@ -88,6 +133,32 @@ impl Query {
         let mut query = self.clone();
         change(&mut query);
         query
+    }
+
+    /// The whole list, in the same order, if this one is only [`shortened`](Self::shortened).
+    #[must_use]
+    pub fn in_full(&self) -> Self {
+        let order = self.row_order();
+        self.with(|full| {
+            if std::mem::take(&mut full.shortened) {
+                (full.top, full.bottom) = (None, None);
+                full.sort = full.sort.or((full.row_order() != order).then_some(order));
+            }
+        })
+    }
+
+    /// A metric in running text, where a numeric column goes by its own name: `average shipping cost`.
+    pub fn label(&self, metric: Metric) -> String {
+        self.metric_name(metric).replace('_', " ")
+    }
+
+    /// The name of a metric's column in this query's table.
+    pub(crate) fn metric_name(&self, metric: Metric) -> String {
+        match self.column.as_ref().filter(|_| metric.reads_column()) {
+            Some(column) if metric.is_total() => column.clone(),
+            Some(column) => format!("average_{column}"),
+            None => metric.name().to_owned(),
+        }
     }
 
     /// Parses JSON text.
@@ -109,7 +180,8 @@ impl Query {
 
     /// Every metric, also those that are only bounded.
     pub fn all_metrics(&self) -> impl Iterator<Item = Metric> {
-        let bounds = self.having.iter().chain(self.among.iter().flat_map(|among| &among.having));
+        let picking = self.among.iter().flat_map(|among| &among.having);
+        let bounds = self.having.iter().chain(&self.having_change).chain(picking);
         self.metrics.iter().copied().chain(bounds.map(|bound| bound.metric))
     }
 }

@@ -14,7 +14,8 @@ use crate::QueryError;
 ///
 /// As text it is `2010`, `2010-H1`, `2010-Q3`, `2010-07`, `2010-W07` or `2010-07-31`; a range of those, such as
 /// `2010-01..2010-11`, `2011-06..` or `..2010`; or relative to the data's last day: `today`, `yesterday`,
-/// `this_X`, `last_X` and `last_N_Xs`, where X is `day`, `week`, `month`, `quarter` or `year`.
+/// `this_X`, `last_X`, `last_N_Xs` and `past_N_Xs`, where X is `day`, `week`, `month`, `quarter` or `year`.
+/// The `last` ones are whole, and the `past` ones run up to the data's last day.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Period(Form);
 
@@ -23,6 +24,7 @@ enum Form {
     Fixed(Option<NaiveDate>, Option<NaiveDate>),
     This(Grain),
     Last(u16, Grain),
+    Past(u16, Grain),
     Yesterday,
 }
 
@@ -63,10 +65,14 @@ impl Grain {
         }
     }
 
-    /// The last `count` whole ones. A week or a day that ends on `today` is whole.
+    /// The last `count` whole ones. One that ends on `today` is whole.
     fn last(self, count: u16, today: NaiveDate) -> Option<(NaiveDate, NaiveDate)> {
-        let ends_today = matches!(self, Self::Week | Self::Day) && self.around(today)?.1 == today;
-        let after = if ends_today { today.succ_opt()? } else { self.around(today)?.0 };
+        let (first, last) = self.around(today)?;
+        self.before(count, if last == today { today.succ_opt()? } else { first })
+    }
+
+    /// The stretch of this length that ends just before a day.
+    fn before(self, count: u16, after: NaiveDate) -> Option<(NaiveDate, NaiveDate)> {
         let count = u32::from(count);
         let first = match self {
             Self::Year => after.checked_sub_months(Months::new(12 * count)),
@@ -116,7 +122,43 @@ impl Period {
             Form::Fixed(first, last) => (first, last),
             Form::This(grain) => grain.around(last_day).unzip(),
             Form::Last(count, grain) => grain.last(count, last_day).unzip(),
+            Form::Past(count, grain) => {
+                last_day.succ_opt().and_then(|after| grain.before(count, after)).unzip()
+            }
             Form::Yesterday => (last_day.pred_opt(), last_day.pred_opt()),
+        }
+    }
+
+    /// The same period a year earlier: the same ISO week for a week, and otherwise the same dates.
+    pub fn year_before(self, last_day: NaiveDate) -> Option<Self> {
+        let (first, last) = self.dates(last_day);
+        let (first, last) = (first?, last.unwrap_or(last_day));
+        let (first, last) = if coarsest_grain(Some(first), Some(last)) == Grain::Week {
+            let week = first.iso_week();
+            Grain::Week.around(NaiveDate::from_isoywd_opt(week.year() - 1, week.week(), Weekday::Mon)?)?
+        } else {
+            (first.checked_sub_months(Months::new(12))?, add_months(last, -12)?)
+        };
+        Some(Self::between(Some(first), Some(last)))
+    }
+
+    /// The period of the same length that ends just before this one: as many months, or else as many days.
+    pub fn before(self, last_day: NaiveDate) -> Option<Self> {
+        let (first, last) = self.dates(last_day);
+        let (first, last) = (first?, last.unwrap_or(last_day));
+        let start = if Self::between(Some(first), Some(last)).is_whole_months(last_day) {
+            add_months(first, months_between(last, first) - 1)?
+        } else {
+            first.checked_sub_signed(last.succ_opt()? - first)?
+        };
+        Some(Self::between(Some(start), Some(first.pred_opt()?)))
+    }
+
+    /// `last_3_months` as `past_3_months`; any other period as it is.
+    pub(super) fn up_to_the_last_day(self) -> Self {
+        match self.0 {
+            Form::Last(count @ 2.., grain) if grain != Grain::Day => Self(Form::Past(count, grain)),
+            _ => self,
         }
     }
 
@@ -156,6 +198,17 @@ impl Period {
             (None, None) => "all time".into(),
         }
     }
+}
+
+pub(super) fn months_between(from: NaiveDate, to: NaiveDate) -> i32 {
+    (to.year() - from.year()) * 12 + to.month() as i32 - from.month() as i32
+}
+
+/// The same day in another month. A month's last day stays a last day.
+pub(super) fn add_months(day: NaiveDate, months: i32) -> Option<NaiveDate> {
+    let size = Months::new(months.unsigned_abs());
+    let moved = if months < 0 { day.checked_sub_months(size) } else { day.checked_add_months(size) }?;
+    if Grain::Month.around(day)?.1 == day { Some(Grain::Month.around(moved)?.1) } else { Some(moved) }
 }
 
 /// The largest unit of the calendar that the ends fall on. Only a single week is called a week.
@@ -202,6 +255,10 @@ fn parse_relative(text: &str) -> Option<Form> {
         ["last", count, unit] => {
             Some(Form::Last(count.parse().ok().filter(|&count| count > 0)?, grain(unit)?))
         }
+        ["past", unit] => Some(Form::Past(1, grain(unit)?)),
+        ["past", count, unit] => {
+            Some(Form::Past(count.parse().ok().filter(|&count| count > 0)?, grain(unit)?))
+        }
         _ => None,
     }
 }
@@ -237,6 +294,8 @@ impl fmt::Display for Period {
             Form::This(grain) => write!(f, "this_{}", grain.name()),
             Form::Last(1, grain) => write!(f, "last_{}", grain.name()),
             Form::Last(count, grain) => write!(f, "last_{count}_{}s", grain.name()),
+            Form::Past(1, grain) => write!(f, "past_{}", grain.name()),
+            Form::Past(count, grain) => write!(f, "past_{count}_{}s", grain.name()),
             Form::Fixed(first, last) => {
                 let grain = coarsest_grain(first, last);
                 let [from, to] = [first, last].map(|day| day.map(|day| grain.key(day)).unwrap_or_default());
@@ -293,6 +352,7 @@ mod tests {
             ("last_year", "2010"),
             ("this_year", "2011"),
             ("last_week", "week 2011-W48"),
+            ("past_3_months", "10 September 2011 to 9 December 2011"),
             ("last_30_days", "10 November 2011 to 9 December 2011"),
         ] {
             let period: Period = text.parse().unwrap();

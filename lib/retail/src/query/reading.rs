@@ -30,7 +30,8 @@ pub struct ReadingPart {
     pub without: Option<Query>,
 }
 
-/// The fields of a [`Query`]; `Limit` is `top` or `bottom` with `per`, and `Share` is `share` or `share_of`.
+/// The fields of a [`Query`]; `Limit` is `top`, `bottom` or `top_percent` with `per`, `Share` is `share` or
+/// `share_of`, and `Summary` is `summary`, `percentile` or `bands`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -47,6 +48,11 @@ pub enum PartKind {
     Sort,
     Limit,
     Summary,
+    LikeForLike,
+    WholePeriods,
+    IncludeEmpty,
+    Series,
+    HavingChange,
 }
 
 impl Dataset {
@@ -185,8 +191,15 @@ impl Query {
             PartKind::Having => _ = rest.having.remove(index),
             PartKind::Share => (rest.share, rest.share_of) = (false, None),
             PartKind::Sort => rest.sort = None,
-            PartKind::Limit => (rest.top, rest.bottom) = (None, None),
-            PartKind::Summary => rest.summary = None,
+            PartKind::Limit => {
+                (rest.top, rest.bottom, rest.top_percent, rest.shortened) = (None, None, None, false)
+            }
+            PartKind::Summary => (rest.summary, rest.percentile, rest.bands) = (None, None, Vec::new()),
+            PartKind::LikeForLike => return None,
+            PartKind::WholePeriods => rest.whole_periods = false,
+            PartKind::IncludeEmpty => rest.include_empty = false,
+            PartKind::Series => (rest.series, rest.window) = (None, None),
+            PartKind::HavingChange => _ = rest.having_change.remove(index),
         }
         rest.complete();
         (rest != *self && rest.check().is_ok()).then_some(rest)

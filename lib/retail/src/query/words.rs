@@ -1,13 +1,6 @@
-//! The closed vocabularies of a query: metrics and operators.
+//! The closed vocabularies of a query: operators, orders and summaries.
 
-use std::borrow::Cow;
-use std::fmt;
-use std::str::FromStr;
-
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
-use crate::{Dimension, Field, QueryError, Unit};
+use crate::Dimension;
 
 /// `Average Order-Value` as `average_order_value`: providers may change the case of an enum's value.
 pub(super) fn snake_case(text: &str) -> String {
@@ -38,39 +31,39 @@ macro_rules! vocabulary {
             }
         }
 
-        impl FromStr for $name {
-            type Err = QueryError;
+        impl std::str::FromStr for $name {
+            type Err = $crate::QueryError;
 
-            fn from_str(text: &str) -> Result<Self, QueryError> {
-                match snake_case(text).as_str() {
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                match $crate::query::words::snake_case(text).as_str() {
                     $($text => Ok(Self::$variant),)+
-                    _ => Err(QueryError::Invalid(format!(
+                    _ => Err($crate::QueryError::Invalid(format!(
                         "unknown {} {text:?}; choose from: {}", $what, [$($text),+].join(", ")
                     ))),
                 }
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())
             }
         }
 
-        impl Serialize for $name {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 serializer.serialize_str(self.name())
             }
         }
 
-        impl<'de> Deserialize<'de> for $name {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                <String as serde::Deserialize>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
             }
         }
 
-        impl JsonSchema for $name {
-            fn schema_name() -> Cow<'static, str> {
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
                 stringify!($name).into()
             }
 
@@ -78,114 +71,13 @@ macro_rules! vocabulary {
                 Self::ALL.len() < 10
             }
 
-            fn json_schema(_: &mut SchemaGenerator) -> Schema {
-                json_schema!({"type": "string", "enum": [$($text),+]})
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                schemars::json_schema!({"type": "string", "enum": [$($text),+]})
             }
         }
     };
 }
-
-vocabulary! {
-    /// What a query measures.
-    Metric, "metric" {
-        /// Sales less returns.
-        Revenue = "revenue",
-        /// Sales before returns.
-        GrossRevenue = "gross_revenue",
-        /// The value of return lines, as a positive amount.
-        Returns = "returns",
-        /// Returns over gross revenue.
-        ReturnRate = "return_rate",
-        /// Quantity sold less quantity returned.
-        Units = "units",
-        /// Quantity returned, as a positive number.
-        UnitsReturned = "units_returned",
-        /// The value of non-merchandise lines.
-        Charges = "charges",
-        /// Distinct orders with a sale.
-        Orders = "orders",
-        /// Distinct known customers with a sale.
-        Customers = "customers",
-        /// Distinct products with a sale.
-        Products = "products",
-        /// Gross revenue over orders.
-        AverageOrderValue = "average_order_value",
-        /// Gross revenue over quantity sold.
-        AveragePrice = "average_price",
-        /// Known customers' revenue over customers.
-        RevenuePerCustomer = "revenue_per_customer",
-        /// Known customers' orders over customers.
-        OrdersPerCustomer = "orders_per_customer",
-        /// Customers whose first order is among the selected lines.
-        NewCustomers = "new_customers",
-        /// The share of customers with two or more selected orders.
-        RepeatRate = "repeat_rate",
-        /// The share of customers whose last order is over 180 days old.
-        ChurnRate = "churn_rate",
-        /// The share of the month before's customers who ordered in a month.
-        Retention = "retention",
-        /// The share of a cohort that ordered some months after its first.
-        CohortRetention = "cohort_retention",
-        /// Days since a customer's last order in the whole data; a group gets its customers' mean.
-        Recency = "recency",
-        /// The R of RFM, from 1 to 5; a group gets its customers' mean.
-        RecencyScore = "recency_score",
-        /// The F of RFM.
-        FrequencyScore = "frequency_score",
-        /// The M of RFM.
-        MonetaryScore = "monetary_score",
-    }
-}
-
-impl Metric {
-    /// The name in running text: `average order value`.
-    pub fn label(self) -> String {
-        self.name().replace('_', " ")
-    }
-
-    /// What its figures measure.
-    pub fn unit(self) -> Unit {
-        use Metric::*;
-        match self {
-            Revenue | GrossRevenue | Returns | Charges => Unit::Money,
-            AverageOrderValue | AveragePrice | RevenuePerCustomer => Unit::Money,
-            Units | UnitsReturned | Orders | Customers | Products | NewCustomers => Unit::Count,
-            ReturnRate | RepeatRate | ChurnRate | Retention | CohortRetention => Unit::Ratio,
-            Recency => Unit::Days,
-            OrdersPerCustomer | RecencyScore | FrequencyScore | MonetaryScore => Unit::Number,
-        }
-    }
-
-    /// Whether it is a sum over lines, so that separate groups add up to their total.
-    pub fn is_additive(self) -> bool {
-        use Metric::*;
-        matches!(self, Revenue | GrossRevenue | Returns | Units | UnitsReturned | Charges)
-    }
-
-    /// Whether it is a sum or a count, and so has shares and is 0 for no lines.
-    pub fn is_total(self) -> bool {
-        self.is_additive() || self.unit() == Unit::Count
-    }
-
-    /// Whether it follows customers from month to month, and so needs whole months.
-    pub(super) fn is_retention(self) -> bool {
-        matches!(self, Self::Retention | Self::CohortRetention)
-    }
-
-    /// The fields that a data set must have for it.
-    pub fn needs(self) -> &'static [Field] {
-        use Metric::*;
-        match self {
-            Revenue | GrossRevenue | Returns | ReturnRate | Charges => &[],
-            Units | UnitsReturned | AveragePrice => &[Field::Quantity],
-            Orders | AverageOrderValue => &[Field::Order],
-            Products => &[Field::Product],
-            OrdersPerCustomer | RepeatRate | FrequencyScore => &[Field::Customer, Field::Order],
-            Customers | RevenuePerCustomer | NewCustomers | ChurnRate | Retention | CohortRetention
-            | Recency | RecencyScore | MonetaryScore => &[Field::Customer],
-        }
-    }
-}
+pub(super) use vocabulary;
 
 vocabulary! {
     /// How a [`Filter`](super::Filter) tests its values.
@@ -234,6 +126,18 @@ vocabulary! {
     }
 }
 
+impl Comparison {
+    pub(crate) fn holds(self, figure: f64, bound: f64) -> bool {
+        match self {
+            Self::Over => figure > bound,
+            Self::AtLeast => figure >= bound,
+            Self::Under => figure < bound,
+            Self::AtMost => figure <= bound,
+            Self::Exactly => figure == bound,
+        }
+    }
+}
+
 vocabulary! {
     /// The order of a table's rows.
     Sort, "sort" {
@@ -267,6 +171,22 @@ vocabulary! {
         Median = "median",
         /// The sum of each metric.
         Total = "total",
+        /// The [`percentile`](super::Query::percentile) of each metric.
+        Percentile = "percentile",
+    }
+}
+
+vocabulary! {
+    /// A further figure for each period of a time series.
+    Series, "series" {
+        /// The change from the period before.
+        Change = "change",
+        /// The change from the same period a year before.
+        YearChange = "year_change",
+        /// The sum from the first selected period on.
+        RunningTotal = "running_total",
+        /// The mean of the last [`window`](super::Query::window) periods.
+        MovingAverage = "moving_average",
     }
 }
 

@@ -14,7 +14,13 @@ use till_retail::{
 use crate::shop::{build, records};
 
 fn additive() -> impl Strategy<Value = Metric> {
-    select(Metric::ALL.iter().copied().filter(|metric| metric.is_additive()).collect::<Vec<_>>())
+    select(
+        Metric::ALL
+            .iter()
+            .copied()
+            .filter(|metric| metric.is_additive() && *metric < Metric::Lines)
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn dimension() -> impl Strategy<Value = Dimension> {

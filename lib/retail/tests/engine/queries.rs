@@ -19,10 +19,10 @@ fn count(schema: &Value, root: &Value) -> (usize, usize) {
 }
 
 #[test]
-fn the_schema_is_short_and_within_the_providers_limits() {
+fn the_schema_is_short_and_has_no_unions() {
     let schema = schemars::schema_for!(Query).to_value();
-    assert_eq!(count(&schema, &schema), (21, 0));
-    assert!(schema.to_string().len() < 4500, "{schema}");
+    assert_eq!(count(&schema, &schema), (32, 0));
+    assert!(schema.to_string().len() < 6000, "{schema}");
 }
 
 #[test]
@@ -36,10 +36,10 @@ fn harmless_slips_are_forgiven() {
 fn errors_list_the_choices() {
     let shop = Shop::new();
     for (query, words) in [
-        (json!({"metrics": ["profit"]}), "choose from: revenue, gross_revenue"),
+        (json!({"metrics": ["footfall"]}), "choose from: revenue, gross_revenue"),
         (json!({"metrics": []}), "at least one metric"),
         (json!({"metrics": ["revenue"], "limit": 5}), "expected one of `metrics`, `by`"),
-        (json!({"metrics": ["revenue"], "by": ["city"]}), "cluster, category"),
+        (json!({"metrics": ["revenue"], "by": ["city"]}), "day_of_month, category"),
         (json!({"metrics": ["revenue"], "period": "2011..2010"}), "ends before it starts"),
         (json!({"metrics": ["revenue"], "top": 3}), "name them in `by`"),
         (json!({"metrics": ["revenue"], "filters": [is("segment", "Platinum")]}), "VIP"),

@@ -9,7 +9,7 @@ use chrono::{Datelike, NaiveDateTime, Timelike};
 
 use super::dictionary::{Interner, MISSING};
 use super::{Dataset, DatasetSettings, day_number};
-use crate::{DatasetError, Decimal, Dimension, Metric};
+use crate::{DatasetError, Decimal, Dimension};
 
 /// One order line. Text is trimmed later, and blank text counts as absent.
 #[derive(Debug, Clone, Copy, Default)]
@@ -141,13 +141,7 @@ impl DatasetBuilder {
 
 /// A header as a dimension's name that no built-in column, and no earlier one, has.
 fn dimension_name(header: &str, taken: &[String]) -> String {
-    let reserved =
-        |name: &str| name.parse::<Metric>().is_ok() || ["product_name", "selection", "count"].contains(&name);
-    let base = match Dimension::from(header) {
-        Dimension::Column(name) if name.is_empty() => "column".to_owned(),
-        Dimension::Column(name) if !reserved(&name) => name,
-        clash => format!("{clash}_column"),
-    };
+    let base = Dimension::column_name(header);
     let numbered = (2..taken.len() + 3).map(|number| format!("{base}_{number}"));
     std::iter::once(base.clone()).chain(numbered).find(|name| !taken.contains(name)).unwrap_or(base)
 }
