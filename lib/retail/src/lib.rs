@@ -24,8 +24,9 @@ pub mod store;
 mod table;
 
 pub use dataset::{
-    Cluster, ClusterPoint, Clusters, CustomerRfm, Dataset, DatasetBuilder, DatasetInfo, DatasetSettings,
-    DateOrder, Field, Line, LineCounts, LineKind, Lookup, Product, Segment, Totals,
+    Cluster, ClusterPoint, Clusters, Contact, CustomerRfm, Dataset, DatasetBuilder, DatasetInfo,
+    DatasetSettings, DateOrder, Field, Line, LineCounts, LineFigures, LineKind, Lookup, Product, Segment,
+    Totals,
 };
 pub use decimal::Decimal;
 pub use engine::{LinePage, OrderLine};

@@ -9,6 +9,9 @@ use std::ops::Range;
 use super::customers::Customers;
 use super::dictionary::Dictionary;
 
+/// In a column of costs or numbers, a line that has none.
+pub(crate) const NO_VALUE: i64 = i64::MIN;
+
 #[derive(Default)]
 pub(crate) struct Columns {
     pub batches: Batches,
@@ -16,14 +19,23 @@ pub(crate) struct Columns {
     pub customers: Customers,
     pub order_ids: Dictionary,
     pub customer_ids: Dictionary,
+    /// By customer code, and empty where it is not known.
+    pub customer_names: Dictionary,
+    pub customer_emails: Dictionary,
     pub countries: Dictionary,
     pub product_codes: Dictionary,
     /// By product code.
     pub product_names: Dictionary,
+    /// By product code: its other descriptions, separated by [`Self::NAME_SEPARATOR`].
+    pub other_names: Dictionary,
     /// By product code: 1 if it has a sale or return line.
     pub merchandise: Vec<u32>,
     /// The values of each imported column.
     pub extra_values: Vec<Dictionary>,
+}
+
+impl Columns {
+    pub const NAME_SEPARATOR: &str = "\u{1f}";
 }
 
 /// Sorted by time, then order. Adjustments are not stored.
@@ -63,4 +75,8 @@ pub(crate) struct Lines {
     pub quantity: Vec<i64>,
     pub amount: Vec<i64>,
     pub extras: Vec<Vec<u32>>,
+    /// What the line's goods cost the shop, below zero on a return, or [`NO_VALUE`]. Empty if no line has a cost.
+    pub cost: Vec<i64>,
+    /// One column for each of [`DatasetInfo::numbers`](super::DatasetInfo::numbers), with [`NO_VALUE`] for a blank.
+    pub numbers: Vec<Vec<i64>>,
 }

@@ -86,6 +86,11 @@ impl Interner {
         self.latest
     }
 
+    /// The provisional id of a text that has arrived.
+    pub fn id(&self, text: &str) -> Option<u32> {
+        self.ids.get(text).copied()
+    }
+
     pub fn spelling(&self, id: u32) -> &str {
         &self.spellings[id as usize].0
     }

@@ -12,8 +12,9 @@ use super::dictionary::Dictionary;
 use super::{Columns, Dataset, DatasetInfo};
 use crate::DatasetError;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const MANIFEST: &str = "dataset.json";
+const CANCELLED: &str = "cancelled";
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -25,7 +26,7 @@ struct Manifest {
 
 /// Lists the files and their columns once, for both saving (`&`) and loading (`&mut`).
 macro_rules! layout {
-    ($columns:ident, $field:ty, $($borrow:tt)+) => {{
+    ($columns:ident, $format:expr, $field:ty, $($borrow:tt)+) => {{
         let (batches, lines) = ($($borrow)+ $columns.batches, $($borrow)+ $columns.lines);
         let customers = $($borrow)+ $columns.customers;
         let [r, f, m] = $($borrow)+ customers.scores;
@@ -39,6 +40,17 @@ macro_rules! layout {
         for (index, (codes, values)) in extras.enumerate() {
             files.push((format!("column-{index}"), vec![("code", codes)]));
             files.push((format!("column-{index}-values"), vec![("value", values)]));
+        }
+        for (index, numbers) in ($($borrow)+ lines.numbers).into_iter().enumerate() {
+            files.push((format!("number-{index}"), vec![("value", numbers)]));
+        }
+        if $format >= 2 {
+            files.push(("costs".into(), vec![("cost", $($borrow)+ lines.cost)]));
+            files.push(("other-names".into(), vec![("names", $($borrow)+ $columns.other_names)]));
+            files.push(("contacts".into(), vec![
+                ("name", $($borrow)+ $columns.customer_names),
+                ("email", $($borrow)+ $columns.customer_emails),
+            ]));
         }
         files.push(("lines".into(), line_fields));
         files.push(("batches".into(), vec![
@@ -77,28 +89,35 @@ macro_rules! layout {
 impl Dataset {
     /// Writes the data set into a folder. To replace one atomically, save into a new folder and rename it.
     pub fn save(&self, folder: &Path) -> Result<(), DatasetError> {
+        self.save_as(self.name(), folder)
+    }
+
+    pub(crate) fn save_as(&self, name: &str, folder: &Path) -> Result<(), DatasetError> {
         fs::create_dir_all(folder).map_err(io_error(folder))?;
+        self.cancelled().map(|cancelled| cancelled.save_as(name, &folder.join(CANCELLED))).transpose()?;
+        let mut info = self.info().clone();
+        name.clone_into(&mut info.settings.name);
         let columns = self.columns();
         let mut checksums = BTreeMap::new();
-        for (name, fields) in layout!(columns, &dyn Stored, &) {
+        for (name, fields) in layout!(columns, FORMAT, &dyn Stored, &) {
             let path = folder.join(&name).with_extension("arrow");
             let bytes = encode(&fields).map_err(io::Error::other).map_err(io_error(&path))?;
             checksums.insert(name, checksum(&bytes[..]).map_err(io_error(&path))?);
             write(&path, &bytes)?;
         }
         let path = folder.join(MANIFEST);
-        let manifest =
-            serde_json::to_vec_pretty(&Manifest { format: FORMAT, info: self.info().clone(), checksums });
+        let manifest = serde_json::to_vec_pretty(&Manifest { format: FORMAT, info, checksums });
         write(&path, &manifest.map_err(io::Error::other).map_err(io_error(&path))?)
     }
 
     /// Reads a folder that [`save`](Self::save) wrote.
     pub fn load(folder: &Path) -> Result<Self, DatasetError> {
-        let Manifest { info, checksums, .. } = read_manifest(folder)?;
+        let Manifest { format, info, checksums } = read_manifest(folder)?;
         let mut columns = Columns::default();
         columns.lines.extras.resize_with(info.columns.len(), Vec::new);
+        columns.lines.numbers.resize_with(info.numbers.len(), Vec::new);
         columns.extra_values.resize_with(info.columns.len(), Dictionary::default);
-        for (name, fields) in layout!(columns, &mut dyn Stored, &mut) {
+        for (name, fields) in layout!(columns, format, &mut dyn Stored, &mut) {
             let path = folder.join(&name).with_extension("arrow");
             let file = File::open(&path).map_err(io_error(&path))?;
             if checksums.get(&name) != Some(&checksum(&file).map_err(io_error(&path))?) {
@@ -106,7 +125,9 @@ impl Dataset {
             }
             decode(file, fields).map_err(|error| damaged(&path, error))?;
         }
-        Ok(Self::new(info, columns))
+        let cancelled =
+            (info.cancelled_lines > 0).then(|| Self::load(&folder.join(CANCELLED))).transpose()?;
+        Ok(Self::new(info, columns, cancelled))
     }
 
     /// Reads only what describes a saved data set.

@@ -63,7 +63,7 @@ pub enum Field {
     Country,
     /// The time of day.
     Time,
-    /// What the goods cost the shop.
+    /// What the goods cost the shop, from a column of costs or of profits.
     Cost,
 }
 
@@ -141,6 +141,12 @@ pub struct DatasetInfo {
     pub fields: Vec<Field>,
     /// The names of the further text columns, as dimensions.
     pub columns: Vec<String>,
+    /// The names of the further numeric columns. One with few values is also among `columns`.
+    #[serde(default)]
+    pub numbers: Vec<String>,
+    /// How many lines the files marked as cancelled. See [`Dataset::cancelled`](crate::Dataset::cancelled).
+    #[serde(default)]
+    pub cancelled_lines: u64,
     /// Lines by kind.
     pub lines: LineCounts,
     /// The main metrics over all lines.

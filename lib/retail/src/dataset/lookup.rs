@@ -11,7 +11,8 @@ const SUGGESTIONS: usize = 5;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Lookup {
-    /// This key: the same text, or another case, an alias, an ISO code or a product's full name.
+    /// This key: the same text, or another case, an alias, an ISO code, a product's full name, or a customer's
+    /// name or email address.
     Found(String),
     /// This key, after mending a small typo that fits nothing else.
     Corrected(String),
@@ -54,9 +55,14 @@ impl Dataset {
         match dimension {
             Dimension::Country => self.lookup_country(text),
             Dimension::Product => self.lookup_product(text),
-            Dimension::Customer | Dimension::Order => {
-                Lookup::Unknown { nearest: self.nearest_ids(dimension, text) }
-            }
+            Dimension::Customer => match self.customers_named(text).as_slice() {
+                [] => Lookup::Unknown { nearest: self.nearest_ids(dimension, text) },
+                [id] => Lookup::Found((*id).to_owned()),
+                ids => Lookup::Unknown {
+                    nearest: ids.iter().take(SUGGESTIONS).map(|&id| id.to_owned()).collect(),
+                },
+            },
+            Dimension::Order => Lookup::Unknown { nearest: self.nearest_ids(dimension, text) },
             _ => {
                 let values = self.values(dimension);
                 let mended =

@@ -3,6 +3,7 @@
 mod builder;
 mod clusters;
 mod columns;
+mod contacts;
 mod countries;
 mod customers;
 mod describe;
@@ -18,9 +19,10 @@ use std::sync::{Arc, OnceLock};
 
 use chrono::NaiveDate;
 
-pub use self::builder::{DatasetBuilder, Line};
+pub use self::builder::{DatasetBuilder, Line, LineFigures};
 pub use self::clusters::{Cluster, ClusterPoint, Clusters};
-pub(crate) use self::columns::{Batches, Columns};
+pub(crate) use self::columns::{Batches, Columns, NO_VALUE};
+pub use self::contacts::Contact;
 pub(crate) use self::countries::is_country;
 pub(crate) use self::customers::CHURN_DAYS;
 pub use self::customers::{CustomerRfm, Segment};
@@ -38,16 +40,20 @@ pub struct Dataset(Arc<Shared>);
 struct Shared {
     info: DatasetInfo,
     columns: Columns,
+    cancelled: Option<Dataset>,
     name_words: OnceLock<Vec<Vec<String>>>,
+    personal_texts: OnceLock<contacts::PersonalTexts>,
     customer_clusters: OnceLock<Vec<u32>>,
 }
 
 impl Dataset {
-    fn new(info: DatasetInfo, columns: Columns) -> Self {
+    fn new(info: DatasetInfo, columns: Columns, cancelled: Option<Self>) -> Self {
         Self(Arc::new(Shared {
             info,
             columns,
+            cancelled,
             name_words: OnceLock::new(),
+            personal_texts: OnceLock::new(),
             customer_clusters: OnceLock::new(),
         }))
     }
@@ -94,6 +100,12 @@ impl Dataset {
         let columns = &self.info().columns;
         let built_in = built_in.filter(|known| !columns.iter().any(|name| name == known.name()));
         built_in.cloned().chain(columns.iter().cloned().map(Dimension::Column)).collect()
+    }
+
+    /// The orders whose status says that they were cancelled, as a data set of their own with the same first and
+    /// last day. They count in no figure of this one. `None` if the files marked no order so.
+    pub fn cancelled(&self) -> Option<&Self> {
+        self.0.cancelled.as_ref()
     }
 
     pub(crate) fn columns(&self) -> &Columns {

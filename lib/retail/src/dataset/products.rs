@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use serde::{Deserialize, Serialize};
 
 use super::lookup::mend;
-use super::{Dataset, Lookup};
+use super::{Columns, Dataset, Lookup};
 
 /// A product's code and name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,14 @@ impl Dataset {
         Some(
             self.columns().product_names.get(self.columns().product_codes.find(&code.trim().to_uppercase())?),
         )
+    }
+
+    /// The descriptions that lines of this code have beside its name, the most frequent first. A code that
+    /// covers a red and a blue shirt counts both under one name.
+    pub fn other_product_names(&self, code: &str) -> Vec<&str> {
+        let code = self.columns().product_codes.find(&code.trim().to_uppercase());
+        let names = code.map_or("", |code| self.columns().other_names.get(code));
+        names.split(Columns::NAME_SEPARATOR).filter(|name| !name.is_empty()).collect()
     }
 
     /// The product with this full name, or else every product whose name has all these whole words.

@@ -29,32 +29,44 @@ pub(super) struct Product {
     /// Units in the smallest pack.
     pub pack: i64,
     pub season: Season,
+    pub category: &'static str,
+    /// What one unit costs the shop.
+    pub cost_pence: i64,
 }
 
-/// A kind of goods: its name, price in pence, pack size and season.
-const KINDS: &[(&str, i64, i64, Season)] = &[
-    ("TOTE BAG", 195, 10, Season::AllYear),
-    ("CANDLE HOLDER", 275, 6, Season::AllYear),
-    ("CAKE STAND", 1195, 2, Season::AllYear),
-    ("MUG", 165, 6, Season::AllYear),
-    ("ALARM CLOCK", 385, 4, Season::AllYear),
-    ("PAPER BUNTING", 465, 4, Season::Summer),
-    ("CHRISTMAS BAUBLE", 55, 24, Season::Christmas),
-    ("NIGHT LIGHT", 215, 6, Season::AllYear),
-    ("LUNCH BOX", 225, 6, Season::AllYear),
-    ("NOTEBOOK", 85, 12, Season::AllYear),
-    ("DOORMAT", 745, 2, Season::AllYear),
-    ("CHRISTMAS GARLAND", 315, 6, Season::Christmas),
-    ("PICNIC BASKET", 895, 2, Season::Summer),
-    ("TEA TOWEL", 295, 6, Season::AllYear),
-    ("HOT WATER BOTTLE", 435, 4, Season::Christmas),
-    ("PHOTO FRAME", 345, 4, Season::AllYear),
-    ("GREETING CARD", 42, 12, Season::AllYear),
-    ("WATERING CAN", 525, 3, Season::Summer),
-    ("STORAGE JAR", 255, 6, Season::AllYear),
-    ("HANGING MOBILE", 375, 3, Season::AllYear),
-    ("CUSHION COVER", 395, 4, Season::AllYear),
-    ("TEAPOT", 695, 2, Season::AllYear),
+/// A category's name, and about what its goods cost the shop as a percentage of their price.
+type Category = (&'static str, i64);
+const DECORATIONS: Category = ("Decorations", 38);
+const HOMEWARE: Category = ("Homeware", 52);
+const KITCHENWARE: Category = ("Kitchenware", 58);
+const OUTDOORS: Category = ("Outdoors", 64);
+const STATIONERY: Category = ("Stationery", 33);
+
+/// A kind of goods: its name, price in pence, pack size, season and category.
+type Kind = (&'static str, i64, i64, Season, Category);
+const KINDS: &[Kind] = &[
+    ("TOTE BAG", 195, 10, Season::AllYear, OUTDOORS),
+    ("CANDLE HOLDER", 275, 6, Season::AllYear, HOMEWARE),
+    ("CAKE STAND", 1195, 2, Season::AllYear, KITCHENWARE),
+    ("MUG", 165, 6, Season::AllYear, KITCHENWARE),
+    ("ALARM CLOCK", 385, 4, Season::AllYear, HOMEWARE),
+    ("PAPER BUNTING", 465, 4, Season::Summer, DECORATIONS),
+    ("CHRISTMAS BAUBLE", 55, 24, Season::Christmas, DECORATIONS),
+    ("NIGHT LIGHT", 215, 6, Season::AllYear, HOMEWARE),
+    ("LUNCH BOX", 225, 6, Season::AllYear, KITCHENWARE),
+    ("NOTEBOOK", 85, 12, Season::AllYear, STATIONERY),
+    ("DOORMAT", 745, 2, Season::AllYear, HOMEWARE),
+    ("CHRISTMAS GARLAND", 315, 6, Season::Christmas, DECORATIONS),
+    ("PICNIC BASKET", 895, 2, Season::Summer, OUTDOORS),
+    ("TEA TOWEL", 295, 6, Season::AllYear, KITCHENWARE),
+    ("HOT WATER BOTTLE", 435, 4, Season::Christmas, HOMEWARE),
+    ("PHOTO FRAME", 345, 4, Season::AllYear, HOMEWARE),
+    ("GREETING CARD", 42, 12, Season::AllYear, STATIONERY),
+    ("WATERING CAN", 525, 3, Season::Summer, OUTDOORS),
+    ("STORAGE JAR", 255, 6, Season::AllYear, KITCHENWARE),
+    ("HANGING MOBILE", 375, 3, Season::AllYear, DECORATIONS),
+    ("CUSHION COVER", 395, 4, Season::AllYear, HOMEWARE),
+    ("TEAPOT", 695, 2, Season::AllYear, KITCHENWARE),
 ];
 const DESIGNS: &[&str] = &[
     "HARBOUR STRIPE",
@@ -74,7 +86,7 @@ const DESIGNS_PER_KIND: usize = 6;
 /// Best sellers first.
 pub(super) static PRODUCTS: LazyLock<Vec<Product>> = LazyLock::new(|| {
     let product =
-        |variant: usize, (kind, &(name, pence, pack, season)): (usize, &(&str, i64, i64, Season))| Product {
+        |variant: usize, (kind, &(name, pence, pack, season, (category, percent))): (usize, &Kind)| Product {
             // As in the real data, some codes are all digits and some end in a letter.
             code: match kind % 4 {
                 1 => format!("{}{}", 41_000 + 10 * kind, char::from(b'A' + variant as u8)),
@@ -84,6 +96,8 @@ pub(super) static PRODUCTS: LazyLock<Vec<Product>> = LazyLock::new(|| {
             pence: pence + pence / 20 * (variant as i64 % 3),
             pack,
             season,
+            category,
+            cost_pence: pence * (percent + (kind + 3 * variant) as i64 % 9 - 4) / 100,
         };
     (0..DESIGNS_PER_KIND)
         .flat_map(|variant| KINDS.iter().enumerate().map(move |kind| product(variant, kind)))

@@ -2,19 +2,22 @@
 //!
 //! It has the columns, dates, countries and faults of Online Retail II: seasons, returns, postage, guests,
 //! lapsing customers, and two raw parts that both hold 1-9 December 2010. Its products, customers and figures
-//! are invented. It comes from a fixed seed and integer arithmetic, so it is the same everywhere.
+//! are invented, as are the costs and categories that the real data lacks.
+//! It comes from a fixed seed and integer arithmetic, so it is the same everywhere.
 
 mod catalogue;
 mod orders;
 
+use std::collections::HashMap;
 use std::io;
 use std::sync::LazyLock;
 
 use chrono::{NaiveDate, NaiveDateTime};
 
+use self::catalogue::PRODUCTS;
 use self::orders::Invoice;
 use crate::import::{Report, online_retail};
-use crate::{Dataset, DatasetBuilder, DatasetSettings, Decimal, Line};
+use crate::{Dataset, DatasetBuilder, DatasetSettings, Decimal, Line, LineFigures};
 
 /// The sample's name among the data sets.
 pub const NAME: &str = "sample";
@@ -146,20 +149,26 @@ fn invoices_of(
 }
 
 fn build() -> Result<Dataset, crate::DatasetError> {
-    let mut builder = DatasetBuilder::default();
+    let mut builder = DatasetBuilder::new(["category"]);
+    let products: HashMap<_, _> = PRODUCTS.iter().map(|product| (product.code.as_str(), product)).collect();
+    let pounds = |pence: i64| Decimal::from_scaled(pence * (Decimal::SCALE / 100));
     for invoice in INVOICES.iter() {
         for item in &invoice.items {
-            builder.push(&Line {
+            let product = products.get(item.code);
+            let cost = product.map(|product| pounds(item.quantity * product.cost_pence));
+            let line = Line {
                 at: invoice.at,
-                amount: Decimal::from_scaled(item.quantity * item.pence * (Decimal::SCALE / 100)),
+                amount: pounds(item.quantity * item.pence),
                 quantity: Some(Decimal::from_scaled(item.quantity * Decimal::SCALE)),
                 order: Some(&invoice.id),
                 product: Some(item.code),
                 description: Some(item.name),
                 customer: invoice.customer.as_deref(),
                 country: Some(invoice.country),
+                extras: &[product.map_or("", |product| product.category)],
                 ..Line::default()
-            })?;
+            };
+            builder.push_with(&line, LineFigures { cost, ..LineFigures::default() })?;
         }
     }
     let mut settings = DatasetSettings::new(NAME);

@@ -115,8 +115,8 @@ fn a_saved_data_set_loads_whole_or_not_at_all() {
     let lines = folder.path().join("lines.arrow");
     fs::write(&lines, &fs::read(&lines).unwrap()[..500]).unwrap();
     assert!(matches!(Dataset::load(folder.path()), Err(DatasetError::Damaged { .. })));
-    fs::write(folder.path().join("dataset.json"), r#"{"format": 2}"#).unwrap();
-    assert!(matches!(Dataset::load(folder.path()), Err(DatasetError::NewerFormat { found: 2, .. })));
+    fs::write(folder.path().join("dataset.json"), r#"{"format": 99}"#).unwrap();
+    assert!(matches!(Dataset::load(folder.path()), Err(DatasetError::NewerFormat { found: 99, .. })));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Import, the store and the sample, through their public interface.
 
 mod ambiguity;
+mod contacts;
 mod exports;
 mod formats;
 mod layouts;

@@ -1,5 +1,6 @@
 //! The builder's last step: final codes, kinds, batches and totals.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -7,34 +8,44 @@ use super::fingerprint::fingerprint;
 use super::{DatasetBuilder, Head, NameCounts, RawLine};
 use crate::dataset::customers::Customers;
 use crate::dataset::dictionary::{Dictionary, MISSING, most_frequent};
-use crate::dataset::{Batches, Columns, countries, date_of};
+use crate::dataset::{Batches, Columns, NO_VALUE, countries, date_of};
 use crate::{
     Dataset, DatasetError, DatasetInfo, DatasetSettings, Decimal, Field, LineCounts, LineKind, Totals,
 };
 
 type Run = (Head, Range<usize>);
 
-pub(super) fn assemble(builder: DatasetBuilder, settings: DatasetSettings) -> Result<Dataset, DatasetError> {
+/// `days` are the first and the last, where they are not those of the lines.
+pub(super) fn assemble(
+    mut builder: DatasetBuilder,
+    settings: DatasetSettings,
+    days: Option<(u32, u32)>,
+) -> Result<Dataset, DatasetError> {
     let mut columns = Columns::default();
     let runs = sorted_runs(&builder, &mut columns);
-    let (first, last) = runs.first().zip(runs.last()).ok_or(DatasetError::Empty)?;
+    let own_days = runs.first().zip(runs.last()).map(|(first, last)| (first.0.day, last.0.day));
+    let (first_day, last_day) = days.or(own_days).ok_or(DatasetError::Empty)?;
+    let cancelled = builder.cancelled.take().map(|lines| assemble(*lines, settings.clone(), own_days));
+    let cancelled = cancelled.transpose()?;
     let mut assembler = Assembler::new(&builder, &settings, columns);
     for same_head in runs.chunk_by(|a, b| a.0 == b.0) {
         assembler.add(same_head);
     }
     let Assembler { mut columns, counts, .. } = assembler;
-    columns.customers = Customers::score(&columns.batches, columns.customer_ids.len(), last.0.day);
+    columns.customers = Customers::score(&columns.batches, columns.customer_ids.len(), last_day);
     let info = DatasetInfo {
-        first_day: date_of(first.0.day),
-        last_day: date_of(last.0.day),
+        first_day: date_of(first_day),
+        last_day: date_of(last_day),
         fields: fields(&columns, builder.has_quantity),
         lines: counts,
         totals: totals(&columns),
-        fingerprint: fingerprint(&columns, last.0.day),
+        fingerprint: fingerprint(&columns, last_day, settings.is_sample),
         columns: builder.extra_names,
+        numbers: builder.number_names,
+        cancelled_lines: cancelled.as_ref().map_or(0, |cancelled| cancelled.info().lines.total()),
         settings,
     };
-    Ok(Dataset::new(info, columns))
+    Ok(Dataset::new(info, columns, cancelled))
 }
 
 /// Fills in the heads' dictionaries and sorts the runs by their final codes.
@@ -43,6 +54,14 @@ fn sorted_runs(builder: &DatasetBuilder, columns: &mut Columns) -> Vec<Run> {
     (columns.order_ids, orders) = builder.orders.finish(str::to_owned);
     (columns.customer_ids, customers) = builder.customers.finish_merging(str::to_lowercase);
     (columns.countries, countries) = builder.countries.finish_merging(meaning_of_country);
+    [columns.customer_names, columns.customer_emails] = [0, 1].map(|part| {
+        let mut texts = vec![""; columns.customer_ids.len()];
+        for (id, contact) in builder.contacts.iter().filter(|(_, contact)| !contact[part].is_empty()) {
+            texts[customers[*id as usize] as usize] = &contact[part];
+        }
+        texts[MISSING as usize] = "";
+        texts.into_iter().collect()
+    });
     let ends = builder.runs.iter().skip(1).map(|run| run.1).chain([builder.lines.len()]);
     let recode = |head: Head| Head {
         order: orders[head.order as usize],
@@ -78,9 +97,11 @@ impl<'a> Assembler<'a> {
         (columns.product_codes, products) = builder.products.finish(str::to_uppercase);
         (columns.extra_values, extras) =
             builder.extras.iter().map(|extra| extra.0.finish_merging(str::to_lowercase)).unzip();
-        columns.product_names = product_names(&builder.names, &products, &columns.product_codes);
+        (columns.product_names, columns.other_names) =
+            product_names(&builder.names, &products, &columns.product_codes);
         columns.merchandise = vec![0; columns.product_codes.len()];
         columns.lines.extras = vec![Vec::new(); extras.len()];
+        columns.lines.numbers = vec![Vec::new(); builder.numbers.len()];
         let listed =
             products.iter().map(|&code| listed_kind(columns.product_codes.get(code), settings)).collect();
         Self { builder, columns, counts: LineCounts::default(), products, extras, listed }
@@ -136,6 +157,13 @@ impl<'a> Assembler<'a> {
         {
             column.extend(indices.iter().map(|&index| codes[ids[index] as usize]));
         }
+        for (column, numbers) in lines.numbers.iter_mut().zip(&self.builder.numbers) {
+            column.extend(indices.iter().map(|&index| numbers[index]));
+        }
+        let costs = &self.builder.costs;
+        if !costs.is_empty() {
+            lines.cost.extend(indices.iter().map(|&index| costs.get(index).copied().unwrap_or(NO_VALUE)));
+        }
         batches.day.push(head.day);
         batches.second.push(head.second);
         batches.order.push(head.order);
@@ -159,13 +187,25 @@ fn listed_kind(code: &str, settings: &DatasetSettings) -> Option<LineKind> {
     settings.charge_codes.iter().any(matches).then_some(LineKind::Charge)
 }
 
-/// Each product's most frequent description, or else its code.
-fn product_names(names: &NameCounts, final_codes: &[u32], codes: &Dictionary) -> Dictionary {
+/// Each product's most frequent description, or else its code, and then its other descriptions.
+fn product_names(names: &NameCounts, final_codes: &[u32], codes: &Dictionary) -> (Dictionary, Dictionary) {
     let mut counts = vec![BTreeMap::new(); codes.len()];
     for (product, description, count) in names.counts() {
         *counts[final_codes[product as usize] as usize].entry(description).or_default() += count;
     }
-    counts.iter().zip(codes.texts()).map(|(counts, code)| most_frequent(counts).unwrap_or(code)).collect()
+    let names: Dictionary = counts
+        .iter()
+        .zip(codes.texts())
+        .map(|(counts, code)| most_frequent(counts).unwrap_or(code))
+        .collect();
+    let others = counts.iter().zip(names.texts()).map(|(counts, name)| {
+        let mut others: Vec<_> =
+            counts.keys().copied().filter(|other| other.to_lowercase() != name.to_lowercase()).collect();
+        others.sort_by_key(|other| Reverse(counts[other]));
+        others.join(Columns::NAME_SEPARATOR)
+    });
+    let others = others.collect();
+    (names, others)
 }
 
 fn fields(columns: &Columns, has_quantity: bool) -> Vec<Field> {
@@ -176,6 +216,7 @@ fn fields(columns: &Columns, has_quantity: bool) -> Vec<Field> {
         (Field::Customer, columns.customer_ids.len() > 1),
         (Field::Country, columns.countries.len() > 1),
         (Field::Time, columns.batches.second.iter().any(|&second| second != 0)),
+        (Field::Cost, columns.lines.cost.iter().any(|&cost| cost != NO_VALUE)),
     ];
     present.into_iter().filter_map(|(field, present)| present.then_some(field)).collect()
 }

@@ -4,7 +4,10 @@ use crate::dataset::Columns;
 use crate::dataset::dictionary::Dictionary;
 
 /// The lines' hashes are added up, so that their order does not matter.
-pub(super) fn fingerprint(columns: &Columns, last_day: u32) -> String {
+///
+/// The sample's costs and categories follow from its products and are left out, so that runs and golden cases
+/// that were saved before it had them still belong to it.
+pub(super) fn fingerprint(columns: &Columns, last_day: u32, is_sample: bool) -> String {
     let Columns { batches, lines, .. } = columns;
     let [orders, customers, countries, codes, names] = [
         &columns.order_ids,
@@ -15,7 +18,10 @@ pub(super) fn fingerprint(columns: &Columns, last_day: u32) -> String {
     ]
     .map(hashes);
     let products: Vec<_> = codes.iter().zip(names).map(|(&code, name)| mix(code, name)).collect();
-    let extras: Vec<_> = columns.extra_values.iter().map(hashes).zip(&lines.extras).collect();
+    let extras: Vec<_> =
+        columns.extra_values.iter().map(hashes).zip(&lines.extras).filter(|_| !is_sample).collect();
+    let figures: Vec<_> =
+        lines.numbers.iter().chain([&lines.cost]).filter(|column| !column.is_empty() && !is_sample).collect();
     let mut sum = u64::from(last_day);
     for batch in 0..batches.len() {
         let head = [
@@ -33,7 +39,7 @@ pub(super) fn fingerprint(columns: &Columns, last_day: u32) -> String {
             for (values, column) in &extras {
                 hash = mix(hash, values[column[line] as usize]);
             }
-            sum = sum.wrapping_add(hash);
+            sum = sum.wrapping_add(figures.iter().map(|column| column[line] as u64).fold(hash, mix));
         }
     }
     format!("{sum:016x}")

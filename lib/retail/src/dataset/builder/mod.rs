@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use chrono::{Datelike, NaiveDateTime, Timelike};
 
 use super::dictionary::{Interner, MISSING};
-use super::{Dataset, DatasetSettings, day_number};
+use super::{Dataset, DatasetSettings, NO_VALUE, day_number};
 use crate::{DatasetError, Decimal, Dimension};
 
 /// One order line. Text is trimmed later, and blank text counts as absent.
@@ -36,6 +36,15 @@ pub struct Line<'a> {
     pub extras: &'a [&'a str],
 }
 
+/// What a line may have beside its amount and quantity.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct LineFigures<'a> {
+    /// What all its units cost the shop; below zero on a return.
+    pub cost: Option<Decimal>,
+    /// One value for each column given to [`DatasetBuilder::with_numbers`].
+    pub numbers: &'a [Option<Decimal>],
+}
+
 /// Collects lines, in any order, at about 25 bytes each.
 ///
 /// It applies the rules that every data set shares: product codes are upper-cased, other spellings that differ
@@ -47,6 +56,13 @@ pub struct DatasetBuilder {
     runs: Vec<(Head, usize)>,
     lines: Vec<RawLine>,
     extras: Vec<(Interner, Vec<u32>)>,
+    number_names: Vec<String>,
+    numbers: Vec<Vec<i64>>,
+    /// By line, up to the last that has a cost.
+    costs: Vec<i64>,
+    /// Names and email addresses by provisional customer id, in the order in which they were given.
+    contacts: Vec<(u32, [String; 2])>,
+    cancelled: Option<Box<Self>>,
     orders: Interner,
     customers: Interner,
     countries: Interner,
@@ -86,10 +102,48 @@ impl DatasetBuilder {
         builder
     }
 
+    /// Names the further numeric columns. Call it before the first line.
+    pub fn with_numbers(mut self, columns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        for header in columns {
+            self.number_names.push(dimension_name(header.as_ref(), &self.number_names));
+            self.numbers.push(vec![NO_VALUE; self.lines.len()]);
+        }
+        self
+    }
+
+    /// Gives a name or an email address to a customer who already has a line. A later one replaces an earlier.
+    pub fn set_contact(&mut self, customer: &str, name: Option<&str>, email: Option<&str>) {
+        let texts = [name, email].map(|text| text.unwrap_or_default().trim().to_owned());
+        self.contacts.extend(self.customers.id(customer).map(|id| (id, texts)));
+    }
+
+    /// Records a line of a cancelled order for [`Dataset::cancelled`]. It counts in no figure.
+    pub fn push_cancelled(&mut self, line: &Line<'_>) -> Result<(), DatasetError> {
+        // With a price it stays a sale, even where the export has left out its figures.
+        let line = Line { price: Some(Decimal::from(1)), ..*line };
+        self.cancelled.get_or_insert_with(|| Box::new(Self::new(&self.extra_names))).push(&line)
+    }
+
     /// Adds a line. A refund may be negative in its quantity, price or amount.
     pub fn push(&mut self, line: &Line<'_>) -> Result<(), DatasetError> {
+        self.push_with(line, LineFigures::default())
+    }
+
+    /// Adds a line with its cost and its further numbers.
+    pub fn push_with(&mut self, line: &Line<'_>, figures: LineFigures<'_>) -> Result<(), DatasetError> {
         let (quantity, amount) = (line.quantity.unwrap_or_default().scaled(), line.amount.scaled());
-        self.check_range(line.at, quantity, amount)?;
+        let size = |figure: &Option<Decimal>| figure.map_or(0, |figure| figure.scaled().unsigned_abs());
+        // A profit can be as large as an amount and a cost together.
+        let money = amount.unsigned_abs().saturating_add(size(&figures.cost));
+        let largest = figures.numbers.iter().map(size).fold(money.max(quantity.unsigned_abs()), u64::max);
+        self.check_range(line.at, largest)?;
+        if let Some(cost) = figures.cost {
+            self.costs.resize(self.lines.len(), NO_VALUE);
+            self.costs.push(cost.scaled());
+        }
+        for (index, column) in self.numbers.iter_mut().enumerate() {
+            column.push(figures.numbers.get(index).copied().flatten().map_or(NO_VALUE, Decimal::scaled));
+        }
         let head = Head {
             day: day_number(line.at.date()),
             second: line.at.num_seconds_from_midnight(),
@@ -117,10 +171,10 @@ impl DatasetBuilder {
 
     /// Classifies and sorts the lines, and scores the customers.
     pub fn finish(self, settings: DatasetSettings) -> Result<Dataset, DatasetError> {
-        assemble::assemble(self, settings)
+        assemble::assemble(self, settings, None)
     }
 
-    fn check_range(&mut self, at: NaiveDateTime, quantity: i64, amount: i64) -> Result<(), DatasetError> {
+    fn check_range(&mut self, at: NaiveDateTime, size: u64) -> Result<(), DatasetError> {
         if !(1900..=2999).contains(&at.year()) {
             return Err(DatasetError::OutOfRange(
                 "a date lies outside the years 1900 to 2999; check the date column",
@@ -131,7 +185,6 @@ impl DatasetBuilder {
                 "a data set holds at most 2 billion lines; import fewer files",
             ));
         }
-        let size = quantity.unsigned_abs().max(amount.unsigned_abs());
         self.magnitude = self.magnitude.checked_add_unsigned(size).ok_or(DatasetError::OutOfRange(
             "the amounts or quantities add up to over 900 trillion; check that the right columns are mapped",
         ))?;
