@@ -22,6 +22,7 @@ mod query;
 pub mod sample;
 pub mod store;
 mod table;
+mod working;
 
 pub use dataset::{
     Cluster, ClusterPoint, Clusters, Contact, CustomerRfm, Dataset, DatasetBuilder, DatasetInfo,
@@ -33,6 +34,7 @@ pub use engine::{LinePage, OrderLine};
 pub use error::{DatasetError, QueryError};
 pub use query::{
     Among, Bound, Change, Comparison, Dimension, Filter, FilterOp, Keep, Metric, PartKind, Period, Query,
-    Reading, ReadingPart, Selection, Series, Sort, Summary, joined,
+    Reading, ReadingPart, Selection, Series, Sort, Summary, joined, tidy_schema,
 };
 pub use table::{Cell, Column, Role, Table, Unit};
+pub use working::{Formula, Plot, Shape, Working};

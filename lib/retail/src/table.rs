@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Dimension, Metric, Query};
+use crate::{Dimension, Metric, Query, Working};
 
 /// The result of one [`Query`]. In JSON, `columns` holds the names and `column_info` the rest.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -33,6 +33,8 @@ pub struct Table {
     pub currency: Option<String>,
     /// The rows whose week, month, quarter or year the data or the selection covers only in part.
     pub partial_rows: Vec<usize>,
+    /// Set where the rows were derived from several results. `query` is then empty.
+    pub working: Option<Working>,
 }
 
 impl Table {
@@ -71,6 +73,8 @@ struct TableJson {
     currency: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     partial_rows: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    working: Option<Working>,
 }
 
 impl From<Table> for TableJson {
@@ -87,6 +91,7 @@ impl From<Table> for TableJson {
             no_data: table.no_data,
             currency: table.currency,
             partial_rows: table.partial_rows,
+            working: table.working,
         }
     }
 }
@@ -104,6 +109,7 @@ impl From<TableJson> for Table {
             no_data: json.no_data,
             currency: json.currency,
             partial_rows: json.partial_rows,
+            working: json.working,
         }
     }
 }
@@ -127,6 +133,13 @@ pub struct Column {
     /// The label of the compared selection, where a column holds only that one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub side: Option<String>,
+}
+
+impl Column {
+    /// A column with no dimension, metric or side.
+    pub fn new(name: impl Into<String>, unit: Unit, role: Role) -> Self {
+        Self { name: name.into(), unit, role, dimension: None, metric: None, side: None }
+    }
 }
 
 /// A column's part in its table.

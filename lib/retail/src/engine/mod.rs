@@ -37,6 +37,7 @@ impl Dataset {
             groups: result.before_limit,
             no_data: result.has_no_data(),
             currency: self.currency().map(str::to_owned),
+            working: None,
             sides: run.labels,
             partial_rows: Vec::new(),
             query,

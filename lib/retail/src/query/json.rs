@@ -39,7 +39,7 @@ pub(super) fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D
 }
 
 /// Makes optional properties plain rather than nullable, since providers count each nullable one as a union.
-pub(super) fn tidy_schema(schema: &mut Schema) {
+pub fn tidy_schema(schema: &mut Schema) {
     let Some(Value::Object(properties)) = schema.get_mut("properties") else { return };
     for property in properties.values_mut().filter_map(Value::as_object_mut) {
         if let Some(Value::Array(mut choices)) = property.shift_remove("anyOf")

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::check::MOST_DIMENSIONS;
 pub use self::dimension::Dimension;
+pub use self::json::tidy_schema;
 pub use self::metric::Metric;
 pub use self::period::Period;
 pub(crate) use self::phrases::capitalised;

@@ -74,7 +74,7 @@ impl Dataset {
     }
 
     /// `in Germany in Q2 2011`; empty for everything.
-    pub(crate) fn selection_phrase(&self, period: Option<Period>, filters: &[Filter]) -> String {
+    pub fn selection_phrase(&self, period: Option<Period>, filters: &[Filter]) -> String {
         let phrases = filters.iter().map(|filter| self.filter_phrase(filter));
         phrases.chain(period.map(|period| period.phrase(self.last_day()))).collect::<Vec<_>>().join(" ")
     }
