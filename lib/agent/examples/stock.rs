@@ -9,9 +9,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use till_agent::{
-    Agent, Budget, Effect, Gate, Model, Reply, Run, ScriptedModel, TerminalApprover, Tool, ToolError,
+    Agent, Budget, Effect, Gate, Model, Reply, Run, ScriptedModel, Span, TerminalApprover, Tool, ToolError,
     ToolOutput, policy,
 };
+use tokio::sync::Mutex;
 
 const SHELF: [(&str, u32); 2] = [("mug", 3), ("teapot", 40)];
 
@@ -29,6 +30,16 @@ struct Order {
     units: u32,
 }
 
+async fn place_order(
+    orders: Arc<Mutex<Vec<Order>>>,
+    order: Order,
+    _span: Span,
+) -> Result<ToolOutput, ToolError> {
+    let confirmation = format!("{} × {} is now on order", order.units, order.product);
+    orders.lock().await.push(order);
+    Ok(ToolOutput::text(confirmation))
+}
+
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
     let stock = Tool::new("stock", "Units of a product on the shelf.", |lookup: Lookup, _span| async move {
@@ -37,11 +48,10 @@ async fn main() -> Result<(), Box<dyn Error>> {
             None => Err(ToolError::choices("product", &lookup.product, SHELF.map(|(name, _)| name))),
         }
     });
-    let order = Tool::new("order", "Orders more of a product.", |order: Order, _span| async move {
-        Ok(ToolOutput::text(format!("{} × {} would now be on order", order.units, order.product)))
-    });
+    let orders = Arc::new(Mutex::new(Vec::new()));
+    let order = Tool::with_state("order", "Orders more of a product.", orders.clone(), place_order);
 
-    // A real model from `till_agent::providers` fits in the same place.
+    // A real model, from `till_agent::providers::model_from_env("anthropic:claude-haiku-5-5")?`, fits in the same place.
     let model = Arc::new(ScriptedModel::from_fn(|request| match request.turn() {
         0 => Reply::call("stock", json!({"product": "mugs"})),
         1 => Reply::call("stock", json!({"product": "mug"})),
@@ -54,13 +64,13 @@ async fn main() -> Result<(), Box<dyn Error>> {
         .budget(Budget::default().turns(10).cost_usd(0.05))
         .gate(Gate::default().policy(policy::ask_before_writes()).approver(TerminalApprover::stdin()))
         .start()?;
-    let buyer =
-        Agent::new("Buyer", model).system("Keep the shelf full.").tools([stock, order.effect(Effect::Write)]);
+    let buyer = Agent::new("Buyer", model)
+        .system("Keep the shelf full.")
+        .tools([stock.effect(Effect::Read), order.effect(Effect::Write)]);
     let result = buyer.run(run.span(), "Restock the mugs if they are low.").await;
 
-    for record in &result.calls {
-        println!("{}({}) -> {}", record.call.name, record.call.arguments, record.output.content);
-    }
+    println!("{}", run.transcript());
+    println!("Orders placed: {}", orders.lock().await.len());
     let answer = result.outcome?;
     println!("Answer: {answer}");
     let totals = run.finish("answered", answer.into())?.totals;

@@ -48,7 +48,7 @@ pub(crate) async fn run<T>(
             }
 
             // Every call gets its result, in one message, even if it failed or was denied.
-            let records = span.call_tools(&agent.toolbox, &tool_calls).await;
+            let records = agent.call_tools(span, tool_calls).await;
             let results = records.iter().map(ToolRecord::result).collect();
             request.messages.push(Message::ToolResults { results });
             let answer = answer_from_tools(agent, &records);

@@ -36,5 +36,5 @@ pub use tokio_util::sync::CancellationToken;
 pub use tool::{Effect, Hook, Tool, ToolError, ToolOutput, ToolRecord, ToolStatus, Toolbox};
 pub use trace::{
     AgentTotals, Event, EventKind, Prompt, PromptSetup, RunFilter, RunId, RunPage, RunStatus, RunSummary,
-    RunTotals, StageStatus, StoreError, Totals, TraceStore,
+    RunTotals, StageStatus, StoreError, Totals, TraceStore, Transcript,
 };

@@ -25,7 +25,10 @@ pub enum Stop {
     #[error("the model refused: {0}")]
     Refused(String),
     /// The reply was cut off, even with a higher limit.
-    #[error("the model's reply was cut off twice at its token limit; ask for less or raise the limit")]
+    #[error(
+        "the model's reply was cut off twice at its token limit, which its thinking counts toward; \
+         raise the limit with --reply-tokens, or `Agent::max_tokens` in code"
+    )]
     Truncated,
     /// The model said nothing, even when asked again.
     #[error("the model gave an empty reply twice; try again or use another model")]

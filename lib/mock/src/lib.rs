@@ -1,5 +1,5 @@
-//! A loopback stand-in for the Anthropic, OpenAI and Gemini APIs. It is not a model: a test scripts each
-//! reply. What it adds is strictness, for it refuses requests that those services are documented to refuse.
+//! A loopback stand-in for the Anthropic, OpenAI, Gemini and Ollama APIs. It is not a model: a test scripts
+//! each reply. What it adds is strictness: it refuses requests that those services are known to refuse.
 //!
 //! ```
 //! use till_mock::{Mock, Turn};
@@ -15,12 +15,13 @@ mod rules;
 mod seen;
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::HeaderMap;
-use axum::routing::post;
+use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use serde_json::json;
 use tokio::sync::oneshot;
@@ -43,6 +44,7 @@ struct Shared {
     ledger: Mutex<render::Ledger>,
     requests: Mutex<Vec<Seen>>,
     rejections: Mutex<Vec<String>>,
+    ollama_context: AtomicUsize,
     /// Each open response body holds a clone.
     stream_token: Arc<()>,
 }
@@ -55,6 +57,7 @@ impl Mock {
             ledger: Mutex::default(),
             requests: Mutex::default(),
             rejections: Mutex::default(),
+            ollama_context: AtomicUsize::new(4096),
             stream_token: Arc::default(),
         });
         let listener = std::net::TcpListener::bind("127.0.0.1:0").expect("a free loopback port");
@@ -73,11 +76,18 @@ impl Mock {
         Self::start(move |_| hold(&left).pop_front().unwrap_or_else(spent))
     }
 
+    /// Sets the tokens that fit Ollama's context, as `OLLAMA_CONTEXT_LENGTH` does. The default is 4,096.
+    pub fn with_ollama_context(self, tokens: usize) -> Self {
+        self.shared.ollama_context.store(tokens, Ordering::Relaxed);
+        self
+    }
+
     /// The base address of one API, as its `*_BASE_URL` variable takes it.
     pub fn base_url(&self, api: Api) -> String {
         match api {
             Api::Anthropic => self.url.clone(),
-            Api::OpenAi => format!("{}/v1", self.url),
+            Api::OpenAi | Api::Responses => format!("{}/v1", self.url),
+            Api::Ollama => format!("{}/ollama/v1", self.url),
             Api::Gemini => format!("{}/v1beta/openai", self.url),
         }
     }
@@ -89,7 +99,7 @@ impl Mock {
             ("ANTHROPIC_BASE_URL", Api::Anthropic),
             ("OPENAI_BASE_URL", Api::OpenAi),
             ("GEMINI_BASE_URL", Api::Gemini),
-            ("OLLAMA_BASE_URL", Api::OpenAi),
+            ("OLLAMA_BASE_URL", Api::Ollama),
         ];
         let urls = urls.map(|(name, api)| (name, self.base_url(api)));
         keys.map(|name| (name, KEY.to_owned())).into_iter().chain(urls).collect()
@@ -130,6 +140,9 @@ fn serve(
         .route("/v1/messages", route(Api::Anthropic))
         .route("/v1/chat/completions", route(Api::OpenAi))
         .route("/v1beta/openai/chat/completions", route(Api::Gemini))
+        .route("/v1/responses", route(Api::Responses))
+        .route("/ollama/v1/chat/completions", route(Api::Ollama))
+        .route("/ollama/api/ps", get(loaded_models))
         .layer(DefaultBodyLimit::max(32 << 20))
         .with_state(shared);
     listener.set_nonblocking(true)?;
@@ -143,10 +156,23 @@ fn serve(
     })
 }
 
+/// Ollama lists the models that it has loaded, each with its tag and the size of its context.
+async fn loaded_models(State(shared): State<Arc<Shared>>) -> axum::Json<serde_json::Value> {
+    let context = shared.ollama_context.load(Ordering::Relaxed);
+    let requests = hold(&shared.requests);
+    let names = requests.iter().filter_map(|seen| seen.body["model"].as_str());
+    let tagged =
+        names.map(|name| if name.contains(':') { name.to_owned() } else { format!("{name}:latest") });
+    let models: Vec<_> = tagged.map(|name| json!({ "name": name, "context_length": context })).collect();
+    axum::Json(json!({ "models": models }))
+}
+
 async fn answer(api: Api, shared: Arc<Shared>, headers: HeaderMap, body: Bytes) -> axum::response::Response {
     let seen = Seen::new(api, headers, &body);
     hold(&shared.requests).push(seen.clone());
     let verdict = rules::check(&seen, &hold(&shared.ledger));
+    let context = shared.ollama_context.load(Ordering::Relaxed);
+    let seen = if api == Api::Ollama { seen.within_context(context) } else { seen };
     let raw = match verdict.map(|()| (shared.respond)(&seen)) {
         Ok(Response::Raw(raw)) => raw,
         Ok(Response::Turn(turn)) => {

@@ -36,6 +36,7 @@ pub struct Turn {
     pub(crate) stop: Option<String>,
     pub(crate) model: Option<String>,
     pub(crate) delay: Duration,
+    pub(crate) thinking_tokens: u64,
 }
 
 impl Turn {
@@ -66,6 +67,11 @@ impl Turn {
         let redacted = json!({ "type": "redacted_thinking", "data": "" });
         self.blocks.splice(..0, [thinking("Let me think — carefully."), thinking(""), redacted]);
         self
+    }
+
+    /// Thinks for this many tokens first. A request with a lower limit gets an empty, cut-off reply.
+    pub fn thinking_for(self, tokens: u64) -> Self {
+        Self { thinking_tokens: tokens, ..self }
     }
 
     /// Replaces the stop reason, in the words of the API that is asked.
@@ -105,6 +111,8 @@ pub enum Ending {
     Silence,
     /// `ping` events, for ever.
     Pings,
+    /// Bytes with no line end, as fast as the client reads them, for ever.
+    Flood,
 }
 
 impl Raw {
@@ -127,6 +135,25 @@ impl Raw {
             _ => format!("data: {event}\n\n"),
         });
         Self::stream(frames.collect::<String>())
+    }
+
+    /// Gemini's 429, which gives its wait in the body and not in a header.
+    pub fn gemini_rate_limit(wait: Duration) -> Self {
+        let delay = format!("{}s", wait.as_secs_f64());
+        let details = json!([{ "@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": delay }]);
+        let message = "You exceeded your current quota, please check your plan and billing details.";
+        let error =
+            json!({ "code": 429, "message": message, "status": "RESOURCE_EXHAUSTED", "details": details });
+        Self::status(429, json!([{ "error": error }]))
+    }
+
+    /// Anthropic's answer to an account with no credit, which has the status and type of any bad request.
+    pub fn anthropic_empty_balance() -> Self {
+        let message = "Your credit balance is too low to access the Anthropic API.";
+        Self::status(
+            400,
+            json!({ "type": "error", "error": { "type": "invalid_request_error", "message": message } }),
+        )
     }
 
     /// Adds a header.
@@ -156,6 +183,7 @@ impl Raw {
             }
             Ending::Silence => stream::pending().boxed(),
             Ending::Pings => stream::repeat(()).then(move |()| pause()).map(move |()| ping()).boxed(),
+            Ending::Flood => stream::repeat_with(|| Ok(vec![b'x'; 1024])).boxed(),
         };
         let body = stream::iter(writes).chain(ending).inspect(move |_| {
             let _held_while_open = &token;

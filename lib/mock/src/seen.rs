@@ -5,6 +5,8 @@ use std::time::Instant;
 use axum::http::HeaderMap;
 use serde_json::Value;
 
+use crate::render::tokens;
+
 /// Which service a request was meant for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Api {
@@ -14,9 +16,13 @@ pub enum Api {
     OpenAi,
     /// Gemini's dialect of Chat Completions.
     Gemini,
+    /// OpenAI Responses.
+    Responses,
+    /// Ollama's dialect of Chat Completions.
+    Ollama,
 }
 
-/// One request. Its methods read both wire formats alike.
+/// One request. Its methods read all wire formats alike.
 #[derive(Debug, Clone)]
 pub struct Seen {
     /// The route that it came to.
@@ -49,7 +55,8 @@ impl Seen {
 
     /// The system prompt.
     pub fn system(&self) -> String {
-        text_of(self.with_role("system").next().map_or(&self.body["system"], |message| &message["content"]))
+        let field = self.body.get("instructions").unwrap_or(&self.body["system"]);
+        text_of(self.with_role("system").next().map_or(field, |message| &message["content"]))
     }
 
     /// The latest text from the user.
@@ -66,25 +73,45 @@ impl Seen {
 
     /// The tool results since the model's last turn.
     pub fn tool_results(&self) -> Vec<String> {
-        let since =
-            self.messages().rsplit(|message| message["role"] == "assistant").next().unwrap_or_default();
+        let since = self.messages().rsplit(is_from_model).next().unwrap_or_default();
         let parts = since.iter().flat_map(|message| [message].into_iter().chain(items(&message["content"])));
-        let results = parts.filter(|part| part["role"] == "tool" || part["type"] == "tool_result");
-        results.map(|result| text_of(&result["content"])).collect()
+        let results = parts.filter(|part| {
+            part["role"] == "tool" || part["type"] == "tool_result" || part["type"] == "function_call_output"
+        });
+        results.map(|result| text_of(result.get("output").unwrap_or(&result["content"]))).collect()
     }
 
     /// How many turns the model has already had.
     pub fn turn(&self) -> usize {
-        self.with_role("assistant").count()
+        let runs = self.messages().chunk_by(|one, next| is_from_model(one) && is_from_model(next));
+        runs.filter(|run| run.iter().any(is_from_model)).count()
     }
 
     pub(crate) fn messages(&self) -> &[Value] {
-        items(&self.body["messages"])
+        items(&self.body[if self.api == Api::Responses { "input" } else { "messages" }])
+    }
+
+    /// The request as Ollama reads it: without the oldest messages, if they do not fit its context.
+    pub(crate) fn within_context(mut self, context: usize) -> Self {
+        while tokens(&self.text) > context
+            && let Some(messages) = self.body["messages"].as_array_mut()
+            && let Some(oldest) = messages.iter().position(|message| message["role"] != "system")
+            && oldest + 1 < messages.len()
+        {
+            messages.remove(oldest);
+            self.text = self.body.to_string();
+        }
+        self.text.truncate(self.text.floor_char_boundary(context * 4));
+        self
     }
 
     fn with_role(&self, role: &str) -> impl Iterator<Item = &Value> {
         self.messages().iter().filter(move |message| message["role"] == role)
     }
+}
+
+fn is_from_model(item: &Value) -> bool {
+    item["role"] == "assistant" || item["type"] == "function_call" || item["type"] == "reasoning"
 }
 
 pub(crate) fn items(list: &Value) -> &[Value] {

@@ -16,9 +16,11 @@ pub(crate) use repeat::RepeatWatch;
 pub use subagent::run_parallel;
 
 use crate::{
-    EventKind, Hook, Message, Model, Request, Span, Stop, Tool, ToolRecord, Toolbox, agent_loop, parse_json,
-    schema_of,
+    EventKind, Hook, Message, Model, Request, Span, Stop, Tool, ToolCall, ToolRecord, Toolbox, agent_loop,
+    parse_json, schema_of,
 };
+
+type Edit<T> = Arc<dyn Fn(&mut T) + Send + Sync>;
 
 /// The definition of an agent. It keeps no state, so one definition can run many times, also at once.
 #[derive(Clone)]
@@ -32,6 +34,8 @@ pub struct Agent {
     pub(crate) max_repairs: u32,
     pub(crate) last_pass: Option<String>,
     pub(crate) finish_after: Vec<String>,
+    edit_call: Option<Edit<ToolCall>>,
+    edit_result: Option<Edit<ToolRecord>>,
 }
 
 /// How an agent's work ended, with all that it did on the way.
@@ -67,6 +71,8 @@ impl Agent {
             max_repairs: 2,
             last_pass: None,
             finish_after: Vec::new(),
+            edit_call: None,
+            edit_result: None,
         }
     }
 
@@ -106,6 +112,17 @@ impl Agent {
     /// Adds a hook around this agent's tool calls.
     pub fn hook(self, hook: impl Hook + 'static) -> Self {
         Self { toolbox: self.toolbox.hook(hook), ..self }
+    }
+
+    /// Changes each tool call before it is validated, gated and run. The model's own turn stays as it wrote it.
+    pub fn edit_calls(self, edit: impl Fn(&mut ToolCall) + Send + Sync + 'static) -> Self {
+        Self { edit_call: Some(Arc::new(edit)), ..self }
+    }
+
+    /// Changes each result before the model reads it. Unlike a [`Hook`] it runs in the order of the calls, and
+    /// also for results taken from a trace, so it can build up state that survives a resume.
+    pub fn edit_results(self, edit: impl Fn(&mut ToolRecord) + Send + Sync + 'static) -> Self {
+        Self { edit_result: Some(Arc::new(edit)), ..self }
     }
 
     /// Stops the agent after this many turns that call tools; 10 by default.
@@ -160,6 +177,17 @@ impl Agent {
     ) -> AgentRun<T> {
         let accept = move |text: &str| parse_json(text).and_then(|output| check(&output).map(|()| output));
         self.converse(parent, prompt.into(), Some(schema_of::<T>()), accept).await
+    }
+
+    pub(crate) async fn call_tools(&self, span: &Span, mut calls: Vec<ToolCall>) -> Vec<ToolRecord> {
+        if let Some(edit) = &self.edit_call {
+            calls.iter_mut().for_each(&**edit);
+        }
+        let mut records = span.call_tools(&self.toolbox, &calls).await;
+        if let Some(edit) = &self.edit_result {
+            records.iter_mut().for_each(&**edit);
+        }
+        records
     }
 
     async fn converse<T>(

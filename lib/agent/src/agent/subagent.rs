@@ -7,7 +7,7 @@ use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Agent, AgentRun, Span, Tool, ToolError, ToolOutput};
+use crate::{Agent, AgentRun, Effect, Span, Tool, ToolError, ToolOutput};
 
 /// Runs each agent on its prompt, all at once, and gives their results in the same order.
 /// One that stops does not stop the others.
@@ -49,7 +49,7 @@ impl Agent {
             }
         });
         tool.is_agent = true;
-        // Its own calls have timeouts, and it may rightly wait a long time for an approval.
-        tool.timeout(Duration::MAX)
+        // Its own calls meet the gate and have timeouts, and it may rightly wait a long time for an approval.
+        tool.timeout(Duration::MAX).effect(Effect::Read)
     }
 }

@@ -5,8 +5,8 @@ mod approval;
 pub mod policy;
 mod terminal;
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,7 @@ pub use approval::{ApprovalRequest, Approver, Decision};
 pub use terminal::TerminalApprover;
 
 use crate::Effect;
+use crate::util::lock;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -33,12 +34,30 @@ pub struct Proposal<'a> {
     pub arguments: &'a Value,
     /// What the tool does to the world.
     pub effect: Effect,
+    /// Present when the call is part of a run.
+    pub(crate) audit: Option<&'a Audit<'a>>,
+}
+
+/// What the gate needs in order to notice that it has been set up wrongly, and what it has noticed.
+#[derive(Debug)]
+pub(crate) struct Audit<'a> {
+    /// Whether the tool's effect is only the default of `Tool::new`.
+    pub is_effect_assumed: bool,
+    pub schema: &'a Value,
+    pub warnings: Mutex<Vec<String>>,
 }
 
 impl<'a> Proposal<'a> {
     /// A proposal to put to [`Gate::judge`].
     pub fn new(agent: &'a str, tool: &'a str, arguments: &'a Value, effect: Effect) -> Self {
-        Self { agent, tool, arguments, effect }
+        Self { agent, tool, arguments, effect, audit: None }
+    }
+
+    /// Reports a likely mistake in the gate's set-up. The verdict stands, since the set-up may be meant.
+    pub(crate) fn warn(&self, warning: String) {
+        if let Some(audit) = self.audit {
+            lock(&audit.warnings).push(warning);
+        }
     }
 }
 
@@ -54,10 +73,19 @@ pub enum Verdict {
     Deny(String),
 }
 
+/// What becomes of a call by an agent that no allow-list names.
+#[derive(Clone, Copy)]
+enum Unlisted {
+    Warn,
+    Allow,
+    Deny,
+}
+
 /// Stands before every tool call of a run, whichever agent makes it. The default lets all calls pass.
 #[derive(Clone)]
 pub struct Gate {
-    allowed: HashMap<String, Vec<String>>,
+    allowed: BTreeMap<String, Vec<String>>,
+    unlisted: Unlisted,
     policies: Vec<Policy>,
     pub(crate) approver: Option<Arc<dyn Approver>>,
     pub(crate) timeout: Duration,
@@ -65,12 +93,22 @@ pub struct Gate {
 
 impl Default for Gate {
     fn default() -> Self {
-        Self { allowed: HashMap::new(), policies: Vec::new(), approver: None, timeout: DEFAULT_TIMEOUT }
+        Self {
+            allowed: BTreeMap::new(),
+            unlisted: Unlisted::Warn,
+            policies: Vec::new(),
+            approver: None,
+            timeout: DEFAULT_TIMEOUT,
+        }
     }
 }
 
 impl Gate {
-    /// Limits `agent` to these tools. An agent that is never named here may call all that it holds.
+    /// Limits `agent` to these tools.
+    ///
+    /// An agent that is never named here may call all that it holds. A misspelt name has the same effect, so
+    /// the run warns of it unless you choose [`deny_unlisted`](Self::deny_unlisted) or
+    /// [`allow_unlisted`](Self::allow_unlisted).
     pub fn allow(
         mut self,
         agent: impl Into<String>,
@@ -78,6 +116,17 @@ impl Gate {
     ) -> Self {
         self.allowed.entry(agent.into()).or_default().extend(tools.into_iter().map(Into::into));
         self
+    }
+
+    /// Denies every call by an agent that [`allow`](Self::allow) does not name. Code outside any agent has the
+    /// empty name.
+    pub fn deny_unlisted(self) -> Self {
+        Self { unlisted: Unlisted::Deny, ..self }
+    }
+
+    /// Lets an agent that [`allow`](Self::allow) does not name call all that it holds, with no warning.
+    pub fn allow_unlisted(self) -> Self {
+        Self { unlisted: Unlisted::Allow, ..self }
     }
 
     /// Adds a policy. The strictest verdict wins.
@@ -94,6 +143,19 @@ impl Gate {
         Self { approver: Some(Arc::new(approver)), ..self }
     }
 
+    /// Sets a closure as the approver. Unlike [`approver`](Self::approver), it needs no type annotation.
+    ///
+    /// ```
+    /// # use till_agent::{Decision, Gate};
+    /// let gate = Gate::default().decide_with(|request| match request.tool.as_str() {
+    ///     "order" => Decision::Approve,
+    ///     _ => Decision::deny("only orders are approved"),
+    /// });
+    /// ```
+    pub fn decide_with(self, decide: impl Fn(&ApprovalRequest) -> Decision + Send + Sync + 'static) -> Self {
+        self.approver(decide)
+    }
+
     /// How long to wait for a decision before denying; ten minutes by default.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
@@ -101,9 +163,8 @@ impl Gate {
 
     /// The verdict of the allow-list and all policies together.
     pub fn judge(&self, proposal: &Proposal<'_>) -> Verdict {
-        let Proposal { agent, tool, .. } = proposal;
-        if self.allowed.get(*agent).is_some_and(|tools| !tools.iter().any(|allowed| allowed == tool)) {
-            return Verdict::Deny(format!("`{tool}` is not on the allow-list of {agent}"));
+        if let Some(reason) = self.allow_list_denial(proposal) {
+            return Verdict::Deny(reason);
         }
         let mut reasons = Vec::new();
         for policy in &self.policies {
@@ -114,5 +175,23 @@ impl Gate {
             }
         }
         if reasons.is_empty() { Verdict::Allow } else { Verdict::Ask(reasons.join("; ")) }
+    }
+
+    fn allow_list_denial(&self, proposal: &Proposal<'_>) -> Option<String> {
+        let Proposal { agent, tool, .. } = *proposal;
+        match (self.allowed.get(agent), self.unlisted) {
+            (Some(tools), _) if tools.iter().any(|allowed| allowed == tool) => None,
+            (Some(_), _) => Some(format!("`{tool}` is not on the allow-list of {agent}")),
+            (None, Unlisted::Deny) => Some(format!("{agent:?} has no allow-list, so it may call no tool")),
+            (None, Unlisted::Warn) if !agent.is_empty() && !self.allowed.is_empty() => {
+                let named: Vec<_> = self.allowed.keys().collect();
+                proposal.warn(format!(
+                    "The gate has allow-lists for {named:?} but none for {agent:?}, which may therefore call every \
+                     tool that it holds. Check the spelling, or choose `deny_unlisted` or `allow_unlisted`."
+                ));
+                None
+            }
+            (None, _) => None,
+        }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use tokio::sync::oneshot;
 
-use crate::util::lock;
+use crate::util::{lock, visible};
 use crate::{ApprovalRequest, Approver, Decision};
 
 const CHOICES: &str = "[y] approve, [n REASON] deny, [e JSON] edit the arguments: ";
@@ -88,12 +88,6 @@ fn question(request: &ApprovalRequest) -> String {
     let lines =
         [format!("Approval {id}: {reason}"), format!("{agent} wants to call {tool} with {arguments}")];
     format!("\n{}\n", lines.map(|line| visible(&line)).join("\n"))
-}
-
-/// Spells out the characters with which a model's text could redraw or reorder the question.
-fn visible(text: &str) -> String {
-    let hides = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if hides(c) { c.escape_unicode().to_string() } else { c.to_string() }).collect()
 }
 
 fn parse_answer(line: &str) -> Result<Decision, String> {

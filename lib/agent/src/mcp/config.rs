@@ -10,9 +10,12 @@ use tokio::process::Command;
 
 use super::McpError;
 use crate::providers::ApiKey;
+use crate::util::{read_text, warn_loudly};
 
 const VERSION: u64 = 1;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+/// The names under which other programs' files give a remote server's address.
+const ADDRESS_FIELDS: [&str; 3] = ["url", "serverUrl", "httpUrl"];
 /// What a program needs in order to run. A server sees no other variable unless its entry names it.
 const INHERITED: &str = "PATH HOME USER LOGNAME SHELL TERM LANG LC_ALL TZ TMPDIR APPDATA LOCALAPPDATA \
     USERPROFILE USERNAME HOMEDRIVE HOMEPATH PATHEXT PROGRAMFILES SYSTEMDRIVE SYSTEMROOT TEMP COMSPEC";
@@ -81,12 +84,19 @@ impl ServerConfig {
 
     pub(super) fn command(&self) -> Command {
         let inherited = INHERITED.split(' ').filter_map(|name| Some((name, std::env::var_os(name)?)));
-        let mut command = Command::new(&self.command);
+        let mut command = Command::new(self.resolved_program().unwrap_or_else(|| self.command.clone()));
         command.args(&self.args).env_clear().envs(inherited).envs(&self.env).kill_on_drop(true);
         if let Some(folder) = &self.cwd {
             command.current_dir(folder);
         }
         command
+    }
+
+    /// The file that a shell would run. On Windows `npx` is `npx.cmd`, which `Command` does not look for.
+    fn resolved_program(&self) -> Option<PathBuf> {
+        let search_path = self.env.get("PATH").map(Into::into).or_else(|| std::env::var_os("PATH"));
+        let folder = std::path::absolute(self.cwd.as_deref().unwrap_or(Path::new("."))).ok()?;
+        which::which_in(&self.command, search_path, folder).ok()
     }
 
     /// `text` without the values of the server's variables, any of which may be a key.
@@ -103,13 +113,14 @@ impl fmt::Debug for ServerConfig {
 
 /// Reads `{"mcpServers": {NAME: {"command", "args", "env", "cwd", "readOnly", "timeoutSeconds"}}}`.
 ///
-/// `${NAME}` in a value of `env` is filled from `lookup`, so that the file need hold no key.
+/// `${NAME}` in a value of `env` is filled from `lookup`, so that the file need hold no key. A remote server is
+/// left out with a warning, so that a file copied from another program still works.
 pub fn load_servers(
     path: &Path,
     lookup: impl Fn(&str) -> Option<String>,
 ) -> Result<BTreeMap<String, ServerConfig>, McpError> {
-    let text = std::fs::read_to_string(path).map_err(|error| error.to_string());
-    let servers = text.and_then(|text| parse(text.trim_start_matches('\u{feff}'), &lookup));
+    let text = read_text(path).map_err(|error| error.to_string());
+    let servers = text.and_then(|text| parse(&text, &lookup));
     servers.map_err(|reason| McpError::Config { path: path.to_owned(), reason })
 }
 
@@ -124,6 +135,12 @@ fn parse(
     let entries = file["mcpServers"].as_object().ok_or("it needs an object named \"mcpServers\"")?;
     let mut servers = BTreeMap::new();
     for (name, entry) in entries.iter().filter(|(_, entry)| entry["disabled"] != true) {
+        if entry["command"].is_null() && ADDRESS_FIELDS.iter().any(|field| entry[field].is_string()) {
+            warn_loudly(&format!(
+                "The MCP server {name:?} is left out: it is remote, and only servers on stdio are supported."
+            ));
+            continue;
+        }
         if entry["command"].is_null() {
             return Err(format!("{name:?} has no \"command\"; only servers on stdio are supported"));
         }

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::MemoryError;
-use crate::util::lock;
+use crate::util::{lock, read_text};
 
 const VERSION: u64 = 1;
 
@@ -94,8 +94,11 @@ fn read_entry<T: DeserializeOwned + Default>(documents: &Documents, name: &str) 
 }
 
 fn read_file<T: DeserializeOwned + Default>(path: &Path) -> Result<T, MemoryError> {
-    match fs::read(path) {
-        Ok(bytes) => decode(path, &bytes),
+    match read_text(path) {
+        Ok(text) => decode(path, text.as_bytes()),
+        Err(cause) if cause.kind() == io::ErrorKind::InvalidData => {
+            Err(MemoryError::Damaged { path: path.to_owned(), reason: cause.to_string() })
+        }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(T::default()),
         Err(cause) => Err(MemoryError::Io { path: path.to_owned(), cause }),
     }
@@ -109,8 +112,6 @@ fn decode<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, MemoryErr
     }
     let damaged =
         |error: serde_json::Error| MemoryError::Damaged { path: path.to_owned(), reason: error.to_string() };
-    // Some editors add a byte order mark when a person changes the file.
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     let Header { version } = serde_json::from_slice(bytes).map_err(damaged)?;
     if version > VERSION {
         return Err(MemoryError::NewerVersion { path: path.to_owned(), found: version, supported: VERSION });

@@ -1,65 +1,60 @@
-//! The [`Model`] that both wire formats plug into: it retries, keeps to deadlines and prices replies.
+//! The [`Model`] that every wire format plugs into: it retries, keeps to deadlines and prices replies.
 
-use std::sync::{Arc, Once};
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, Once};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use backon::{BackoffBuilder, ExponentialBuilder};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
+use super::context::{self, Fit};
 use super::fault::Fault;
+use super::profile::Target;
 use super::service::Service;
-use super::{ApiKey, ModelSpec, PriceTable, Provider};
-use crate::{Delta, Model, ModelError, ModelErrorKind as Kind, OnDelta, Prices, Reply, Request, Usage};
+use super::wire::{Facts, Wire, Wires};
+use super::{ApiKey, ModelSpec, PriceTable};
+use crate::util::{lock, short_hash, warn_loudly};
+use crate::{Delta, Model, ModelError, ModelErrorKind as Kind, OnDelta, Prices, Reply, Request};
 
 /// Long enough to stop every agent of a run, and short enough for a server to notice new credit.
 const QUOTA_PAUSE: Duration = Duration::from_secs(60);
-const OLLAMA_SMALLEST_CONTEXT: u64 = 4096;
 
-/// A wire format.
-pub(super) trait Wire: Send + Sync {
-    type Decoder: Decoder;
-
-    /// The same request always gives the same bytes, because providers cache and sign the prefix.
-    fn body(&self, request: &Request) -> Value;
-}
-
-/// Puts one reply together as it arrives.
-pub(super) trait Decoder: Default + Send {
-    /// Takes one streamed event, and says whether it was the last.
-    fn event(&mut self, event: &Value, on_delta: OnDelta<'_>) -> Result<bool, Fault>;
-
-    /// Takes a reply that came in one piece.
-    fn whole(&mut self, reply: &Value, on_delta: OnDelta<'_>) -> Result<(), Fault>;
-
-    fn has_stop_reason(&self) -> bool;
-
-    /// What the server has said about the reply so far.
-    fn facts(&self) -> Facts;
-
-    /// The turn and its stop reason, or `None` if the reply ended before that reason.
-    fn finish(self, request: &Request) -> Option<Reply>;
-}
-
-pub(super) struct Facts {
-    pub(super) id: Option<String>,
-    pub(super) model: Option<String>,
-    pub(super) usage: Option<Usage>,
-}
-
-pub(super) struct Client<W> {
+pub(super) struct Client {
     name: String,
     spec: ModelSpec,
-    wire: W,
+    wires: Wires,
+    /// The sets of schemas that need the fallback. Other conversations must keep their form, which is signed.
+    refused: Mutex<HashSet<String>>,
     service: Arc<Service>,
     table: Arc<PriceTable>,
     price_warning: Once,
+    context_warning: Once,
 }
 
-impl<W: Wire> Client<W> {
-    pub(super) fn new(spec: &ModelSpec, wire: W, service: Arc<Service>, table: Arc<PriceTable>) -> Self {
-        Self { name: spec.to_string(), spec: spec.clone(), wire, service, table, price_warning: Once::new() }
+impl Client {
+    pub(super) fn new(spec: &ModelSpec, service: Arc<Service>, table: Arc<PriceTable>) -> Self {
+        let target = Target {
+            model: spec.id().to_owned(),
+            quirks: table.quirks(spec),
+            is_default_server: service.is_default,
+        };
+        Self {
+            name: spec.to_string(),
+            spec: spec.clone(),
+            wires: (service.profile.wires)(target),
+            refused: Mutex::default(),
+            service,
+            table,
+            price_warning: Once::new(),
+            context_warning: Once::new(),
+        }
+    }
+
+    fn was_refused(&self, request: &Request) -> bool {
+        let refused = lock(&self.refused);
+        !refused.is_empty() && refused.contains(&schemas_digest(request))
     }
 
     /// Waits out a rate limit that any agent has met. A spent quota is not waited for.
@@ -75,16 +70,41 @@ impl<W: Wire> Client<W> {
 
     async fn attempt(
         &self,
+        wire: &dyn Wire,
         request: &Request,
         body: &Value,
         deadline: Instant,
         on_delta: OnDelta<'_>,
     ) -> (Facts, Result<Reply, Fault>) {
-        let mut decoder = W::Decoder::default();
-        let exchanged = timeout_at(deadline, self.service.exchange(body, &mut decoder, on_delta)).await;
-        let exchanged =
-            exchanged.unwrap_or_else(|_| Err(Fault::lasting(Kind::Timeout, "did not finish in time", "")));
+        let mut decoder = wire.decoder();
+        let exchange = async {
+            self.service.exchange(wire, body, &mut *decoder, on_delta).await?;
+            self.check_context(request, &decoder.facts()).await
+        };
+        let late = |_| Err(Fault::lasting(Kind::Timeout, "did not finish in time", ""));
+        let exchanged = timeout_at(deadline, exchange).await.unwrap_or_else(late);
         (decoder.facts(), exchanged.and_then(|()| decoder.finish(request).ok_or_else(Fault::unfinished)))
+    }
+
+    /// A reply to a prompt that has lost its question must not be taken for an answer.
+    async fn check_context(&self, request: &Request, facts: &Facts) -> Result<(), Fault> {
+        let Some(path) = self.service.profile.context_report else { return Ok(()) };
+        let loaded = self.service.ask_about_itself(path).await;
+        let size = loaded.and_then(|loaded| context::reported_size(&loaded, self.spec.id()));
+        match context::fit(request.estimated_tokens(), facts.usage.map(|usage| usage.prompt_tokens()), size) {
+            Fit::Whole => {}
+            Fit::Doubtful(size) => self.context_warning.call_once(|| {
+                warn_loudly(&format!(
+                    "A prompt nearly fills a context of {size} tokens, so {} may have dropped a part of it. {}",
+                    self.name, self.service.profile.too_long_advice
+                ));
+            }),
+            Fit::Cut(size) => {
+                let what = format!("cut the prompt down to its context of {size} tokens, so its reply was not used");
+                return Err(Fault::lasting(Kind::TooLong, what, ""));
+            }
+        }
+        Ok(())
     }
 
     /// The pause before the next attempt, if there is to be one. A limit holds back the other agents too.
@@ -123,10 +143,7 @@ impl<W: Wire> Client<W> {
         Some(prices?.cost(usage))
     }
 
-    fn completed(&self, request: &Request, mut reply: Reply, facts: Facts) -> Reply {
-        if self.spec.provider() == Provider::Ollama {
-            warn_of_dropped_context(request, facts.usage);
-        }
+    fn completed(&self, mut reply: Reply, facts: Facts) -> Reply {
         reply.cost_usd = self.cost(&facts);
         reply.model = facts.model.unwrap_or_else(|| self.spec.id().to_owned());
         (reply.id, reply.usage) = (facts.id, facts.usage);
@@ -143,7 +160,7 @@ impl<W: Wire> Client<W> {
 }
 
 #[async_trait]
-impl<W: Wire> Model for Client<W> {
+impl Model for Client {
     fn name(&self) -> &str {
         &self.name
     }
@@ -157,11 +174,14 @@ impl<W: Wire> Model for Client<W> {
     }
 
     async fn complete(&self, request: &Request, on_delta: OnDelta<'_>) -> Result<Reply, ModelError> {
-        if !request.server_tools.is_empty() && self.spec.provider() != Provider::Anthropic {
+        if !request.server_tools.is_empty() && !self.service.profile.has_server_tools {
             let message = format!("{} has no server-side tools. Choose an anthropic: model.", self.name);
             return Err(ModelError::new(Kind::BadRequest, message));
         }
-        let body = self.wire.body(request);
+        let mut fallback = self.wires.fallback.as_ref();
+        let needed = fallback.take_if(|_| self.was_refused(request));
+        let mut wire = &**needed.map_or(&self.wires.usual, |fallback| &fallback.wire);
+        let mut body = wire.body(request);
         let limit = Instant::now() + self.service.call_timeout;
         let deadline = request.deadline.map_or(limit, |deadline| limit.min(deadline.into()));
         let mut backoff = ExponentialBuilder::new()
@@ -172,10 +192,18 @@ impl<W: Wire> Model for Client<W> {
             .build();
         loop {
             self.wait_for_service(deadline).await?;
-            let (facts, mut fault) = match self.attempt(request, &body, deadline, on_delta).await {
-                (facts, Ok(reply)) => return Ok(self.completed(request, reply, facts)),
+            let (facts, mut fault) = match self.attempt(wire, request, &body, deadline, on_delta).await {
+                (facts, Ok(reply)) => return Ok(self.completed(reply, facts)),
                 (facts, Err(fault)) => (facts, fault),
             };
+            if let Some(fallback) = fallback.take_if(|fallback| fallback.answers(&fault)) {
+                lock(&self.refused).insert(schemas_digest(request));
+                wire = &*fallback.wire;
+                body = wire.body(request);
+                let message = format!("{}. {}.", self.service.describe(&self.name, &fault), fallback.remedy);
+                on_delta(Delta::Retry { error: ModelError::new(fault.kind, message), wait: Duration::ZERO });
+                continue;
+            }
             let wait = self.plan_retry(&mut fault, backoff.next(), deadline);
             let error = self.failed(&fault, &facts);
             let Some(wait) = wait else { return Err(error) };
@@ -185,16 +213,6 @@ impl<W: Wire> Model for Client<W> {
     }
 }
 
-/// Ollama drops the oldest messages without a word when a prompt outgrows its context.
-fn warn_of_dropped_context(request: &Request, usage: Option<Usage>) {
-    let sent = request.estimated_tokens();
-    if let Some(read) = usage.map(|usage| usage.prompt_tokens())
-        && sent > OLLAMA_SMALLEST_CONTEXT
-        && read < sent / 2
-    {
-        tracing::warn!(
-            "Ollama read {read} of about {sent} prompt tokens and may have dropped the rest. \
-             Start it with OLLAMA_CONTEXT_LENGTH=64000"
-        );
-    }
+fn schemas_digest(request: &Request) -> String {
+    short_hash(&json!([request.tools, request.output_schema]).to_string(), 16)
 }

@@ -11,17 +11,23 @@ use crate::ModelErrorKind as Kind;
 /// No wait is believed beyond a day, which also keeps the arithmetic on instants safe.
 pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(86_400);
 const QUOTA_CODES: &[&str] = &["insufficient_quota", "spend_limit", "billing", "credit_balance"];
+/// Anthropic's empty balance and Gemini's bad key come as a plain 400, so only their words tell them apart.
+const QUOTA_SIGNS: &[&str] = &["credit balance", "usage limit", "spend limit", "spending limit"];
+const AUTH_SIGNS: &[&str] =
+    &["api key not valid", "valid api key", "api key expired", "api_key_invalid", "invalid_api_key"];
 const TOO_LONG_SIGNS: &[&str] = &[
     "context_length_exceeded",
     "exceed_context_size",
     "prompt is too long",
     "maximum context length",
+    "exceeds the context window",
     "exceeds the available context",
     "exceeds the maximum number of tokens",
 ];
 
 /// One failed attempt. `detail` is the server's own text: it may be long and may quote the key.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{what}")]
 pub(super) struct Fault {
     pub(super) kind: Kind,
     pub(super) what: String,
@@ -60,7 +66,7 @@ impl Fault {
             fault.detail = body.to_owned();
         }
         fault.request_id = json["request_id"].as_str().map(str::to_owned);
-        fault.retry_after = retry_after(headers, Utc::now());
+        fault.retry_after = retry_after(headers, Utc::now()).or(fault.retry_after);
         match header(headers, "x-should-retry") {
             Some("false") => fault.retry = false,
             Some("true") => fault.retry = fault.kind != Kind::Quota,
@@ -72,8 +78,7 @@ impl Fault {
     /// An error that came after HTTP 200, as an event or as the whole body.
     pub(super) fn from_event(event: &Value) -> Self {
         let error = ErrorBody::read(event);
-        let named =
-            [("rate_limit", 429), ("authentication", 401), ("permission", 403), ("invalid_request", 400)];
+        let named = [("rate_limit", 429), ("authentication", 401), ("permission", 403), ("invalid_", 400)];
         let by_name =
             named.into_iter().find(|(name, _)| error.codes.contains(name)).map(|(_, status)| status);
         error.classify(error.status.or(by_name).unwrap_or(500), "sent an error in its reply".to_owned())
@@ -85,6 +90,9 @@ struct ErrorBody {
     /// The error's type and codes, joined.
     codes: String,
     status: Option<u16>,
+    retry_after: Option<Duration>,
+    /// Whether the limit that was met is one for the whole day.
+    is_daily: bool,
 }
 
 impl ErrorBody {
@@ -94,7 +102,15 @@ impl ErrorBody {
         let error = body.get("error").unwrap_or(body);
         let message = [error, &error["message"], &error["detail"]].into_iter().find_map(Value::as_str);
         let codes = [&error["type"], &error["code"], &error["details"]["error_code"]];
+        // Google lists its details: the wait, and the quotas that were exceeded.
+        let details = || error["details"].as_array().into_iter().flatten();
+        let delay =
+            details().find_map(|detail| detail["retryDelay"].as_str()?.strip_suffix('s')?.parse().ok());
+        let violations = details().filter_map(|detail| detail["violations"].as_array()).flatten();
+        let mut quotas = violations.filter_map(|violation| violation["quotaId"].as_str());
         Self {
+            retry_after: delay.and_then(believable_wait),
+            is_daily: quotas.any(|quota| quota.contains("PerDay")),
             message: message.unwrap_or_default().to_owned(),
             codes: codes.into_iter().filter_map(Value::as_str).collect::<Vec<_>>().join(" "),
             status: error["code"].as_u64().and_then(|code| code.try_into().ok()).filter(|code| *code >= 400),
@@ -103,12 +119,14 @@ impl ErrorBody {
 
     fn classify(&self, status: u16, what: String) -> Fault {
         let said = format!("{} {}", self.codes, self.message).to_lowercase();
+        let says = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
+        let is_spent = self.is_daily || QUOTA_CODES.iter().any(|code| self.codes.contains(code));
         let (kind, retry) = match status {
-            _ if status == 402 || QUOTA_CODES.iter().any(|code| self.codes.contains(code)) => {
-                (Kind::Quota, false)
-            }
+            _ if status == 402 || is_spent => (Kind::Quota, false),
             429 => (Kind::RateLimit, true),
-            _ if TOO_LONG_SIGNS.iter().any(|sign| said.contains(sign)) => (Kind::TooLong, false),
+            400 | 403 if says(QUOTA_SIGNS) => (Kind::Quota, false),
+            400 if says(AUTH_SIGNS) => (Kind::Auth, false),
+            _ if says(TOO_LONG_SIGNS) => (Kind::TooLong, false),
             401 | 403 => (Kind::Auth, false),
             // Redirects are not followed, because they would carry the key to another address.
             300..=399 | 404 | 405 => (Kind::NotFound, false),
@@ -116,7 +134,7 @@ impl ErrorBody {
             409 | 500.. => (Kind::Server, true),
             _ => (Kind::BadRequest, false),
         };
-        Fault { retry, ..Fault::passing(kind, what, &self.message) }
+        Fault { retry, retry_after: self.retry_after, ..Fault::passing(kind, what, &self.message) }
     }
 }
 
@@ -135,8 +153,11 @@ fn retry_after(headers: &HeaderMap, now: DateTime<Utc>) -> Option<Duration> {
         let date = DateTime::parse_from_rfc2822(header(headers, "retry-after")?).ok()?;
         Some((date.to_utc() - now).as_seconds_f64())
     };
-    let seconds =
-        number("retry-after-ms").map(|ms| ms / 1e3).or_else(|| number("retry-after")).or_else(until_date)?;
+    let seconds = number("retry-after-ms").map(|ms| ms / 1e3).or_else(|| number("retry-after"));
+    believable_wait(seconds.or_else(until_date)?)
+}
+
+fn believable_wait(seconds: f64) -> Option<Duration> {
     Duration::try_from_secs_f64(seconds.clamp(0.0, LONGEST_WAIT.as_secs_f64())).ok()
 }
 

@@ -1,4 +1,6 @@
-//! Streaming clients for the Anthropic Messages API and for OpenAI-compatible servers.
+//! Streaming clients for Anthropic, OpenAI, Gemini, Ollama and the servers that imitate them.
+//!
+//! [`model_from_env`] goes from a spec to a model in one call. [`Providers`] takes settings of your own:
 //!
 //! ```
 //! use till_agent::providers::{PriceTable, ProviderSettings, Providers};
@@ -12,20 +14,25 @@
 //! # Ok::<(), till_agent::providers::SetupError>(())
 //! ```
 //!
-//! `anthropic` and `openai` hold the two wire formats. What they share is in `client` (retries and
-//! pricing), `service` (one HTTP exchange) and `fault` (what a failure means).
+//! `profile` says how the providers differ. `anthropic`, `openai` and `responses` hold the three wire formats.
+//! What they share is in `client` (retries and pricing), `service` (one HTTP exchange) and `fault` (what a
+//! failure means).
 
 mod anthropic;
 mod calls;
 mod client;
+mod context;
 mod fault;
 mod key;
 mod openai;
 mod prices;
+mod profile;
+mod responses;
 mod schema;
 mod service;
 mod settings;
 mod spec;
+mod wire;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -39,10 +46,14 @@ pub use spec::{ModelSpec, Provider};
 
 use crate::Model;
 use crate::util::lock;
-use anthropic::Anthropic;
 use client::Client;
-use openai::OpenAi;
 use service::Service;
+
+/// The model that `spec` names, such as `anthropic:claude-haiku-5-5`, with the keys and addresses of the
+/// environment and the built-in prices. Models that should share a rate limit come from one [`Providers`].
+pub fn model_from_env(spec: &str) -> Result<Arc<dyn Model>, SetupError> {
+    Providers::new(ProviderSettings::from_env()?, PriceTable::embedded()).model(&spec.parse()?)
+}
 
 /// Makes models from specs. Clones and their models share connections and rate-limit pauses.
 #[derive(Debug, Clone)]
@@ -61,11 +72,7 @@ impl Providers {
     /// The client for `spec`. Fails if the provider needs a key and has none.
     pub fn model(&self, spec: &ModelSpec) -> Result<Arc<dyn Model>, SetupError> {
         let service = self.service(spec.provider())?;
-        let table = Arc::clone(&self.table);
-        Ok(match spec.provider() {
-            Provider::Anthropic => Arc::new(Client::new(spec, Anthropic::new(spec, &table), service, table)),
-            _ => Arc::new(Client::new(spec, OpenAi::new(spec, &table, service.is_default()), service, table)),
-        })
+        Ok(Arc::new(Client::new(spec, service, Arc::clone(&self.table))))
     }
 
     /// The keys and addresses in use.
@@ -106,7 +113,7 @@ pub enum SetupError {
     #[error("{0:?} does not name a model. Write anthropic:ID, openai:ID, gemini:ID or ollama:ID")]
     Spec(String),
     /// A hosted provider has no key.
-    #[error("{} is not set. Put the key in the environment or in .env, or point {} at a server that needs none", .0.key_variable(), .0.base_url_variable())]
+    #[error("{} is not set. Put the key in the environment or in .env, or point {} at a server that needs none", .0.profile().key_variables.join(" or "), .0.profile().base_url_variable)]
     MissingKey(Provider),
     /// A setting has a value that cannot be used.
     #[error("{name} must be {expected}")]

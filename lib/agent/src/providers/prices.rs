@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use chrono::{NaiveDate, Utc};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{ModelSpec, Provider, SetupError};
+use crate::util::read_text;
 use crate::{Prices, Request};
 
 const VERSION: u32 = 1;
@@ -53,6 +55,7 @@ struct ProviderEntry {
 struct ModelEntry {
     price: Option<Rates>,
     long_prompt: Option<LongPrompt>,
+    later: Option<Later>,
     max_output: Option<u32>,
     #[serde(default)]
     request: Quirks,
@@ -62,6 +65,14 @@ struct ModelEntry {
 #[serde(deny_unknown_fields)]
 struct LongPrompt {
     over: u64,
+    price: Rates,
+}
+
+/// A change of price that has been announced.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Later {
+    from: NaiveDate,
     price: Rates,
 }
 
@@ -89,10 +100,19 @@ impl TryFrom<f64> for Dollars {
     }
 }
 
+/// Which of OpenAI's two APIs a model is asked through.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum OpenAiApi {
+    Chat,
+    Responses,
+}
+
 /// Where a server or a model departs from its wire format.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Quirks {
+    pub(super) api: Option<OpenAiApi>,
     pub(super) token_limit_field: Option<String>,
     pub(super) stream_usage: Option<bool>,
     extra_body: Map<String, Value>,
@@ -127,7 +147,7 @@ impl PriceTable {
     /// Replaces and adds entries from the TOML file at `path`, if there is one.
     pub fn with_overrides(mut self, path: impl AsRef<Path>) -> Result<Self, SetupError> {
         let path = path.as_ref();
-        let parsed = match std::fs::read_to_string(path) {
+        let parsed = match read_text(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(self),
             read => read.map_err(|error| error.to_string()).and_then(|text| Self::parse(&text)),
         };
@@ -140,9 +160,14 @@ impl PriceTable {
 
     /// The rates of the model with this id for a prompt of this size. `None` is unknown, not free.
     pub fn prices(&self, model_id: &str, prompt_tokens: u64) -> Option<Prices> {
-        let entry = self.entry(model_id)?;
-        let long = entry.long_prompt.filter(|tier| prompt_tokens > tier.over);
-        let rates = long.map(|tier| tier.price).or(entry.price)?;
+        self.prices_on(Utc::now().date_naive(), model_id, prompt_tokens)
+    }
+
+    fn prices_on(&self, day: NaiveDate, model_id: &str, prompt_tokens: u64) -> Option<Prices> {
+        let rates = self.entries(model_id).into_iter().rev().find_map(|entry| {
+            let long = entry.long_prompt.filter(|tier| prompt_tokens > tier.over).map(|tier| tier.price);
+            long.or(entry.later.filter(|later| day >= later.from).map(|later| later.price)).or(entry.price)
+        })?;
         let cache_write = rates.cache_write.unwrap_or(rates.input);
         Some(Prices {
             input: rates.input.0,
@@ -164,27 +189,28 @@ impl PriceTable {
         format!("{provider}:{}", id?).parse().ok()
     }
 
-    /// The provider's quirks, with the model's on top.
+    /// The provider's quirks, with those of each entry that matches the model on top.
     pub(super) fn quirks(&self, spec: &ModelSpec) -> Quirks {
         let mut quirks = self.providers.get(&spec.provider()).map(|p| p.request.clone()).unwrap_or_default();
-        if let Some(ModelEntry { request, max_output, .. }) = self.entry(spec.id()).cloned() {
+        for ModelEntry { request, max_output, .. } in self.entries(spec.id()).into_iter().cloned() {
+            quirks.api = request.api.or(quirks.api);
             quirks.token_limit_field = request.token_limit_field.or(quirks.token_limit_field);
             quirks.stream_usage = request.stream_usage.or(quirks.stream_usage);
             quirks.extra_body.extend(request.extra_body);
             quirks.extra_body_with_tools.extend(request.extra_body_with_tools);
-            quirks.max_output = max_output;
+            quirks.max_output = max_output.or(quirks.max_output);
         }
         quirks
     }
 
-    fn entry(&self, id: &str) -> Option<&ModelEntry> {
+    /// The entries that match `id`, from the most general to the exact one.
+    fn entries(&self, id: &str) -> Vec<&ModelEntry> {
         let id = id.strip_prefix("models/").unwrap_or(id);
-        self.models.get(id).or_else(|| self.models.get(without_date(id)?)).or_else(|| {
-            let patterns = self.models.iter();
-            let matching =
-                patterns.filter(|(name, _)| name.strip_suffix('*').is_some_and(|s| id.starts_with(s)));
-            matching.max_by_key(|(name, _)| name.len()).map(|(_, entry)| entry)
-        })
+        let matches = |name: &str| name.strip_suffix('*').is_some_and(|start| id.starts_with(start));
+        let mut patterns: Vec<_> = self.models.iter().filter(|(name, _)| matches(name)).collect();
+        patterns.sort_by_key(|(name, _)| name.len());
+        let named = without_date(id).into_iter().chain([id]).filter_map(|name| self.models.get(name));
+        patterns.into_iter().map(|(_, entry)| entry).chain(named).collect()
     }
 
     fn parse(text: &str) -> Result<Self, String> {
@@ -211,4 +237,16 @@ fn without_date(id: &str) -> Option<&str> {
         let (name, date) = id.split_at_checked(id.len().checked_sub(pattern.len())?)?;
         (date.replace(|c: char| c.is_ascii_digit(), "0") == pattern).then_some(name)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_announced_price_applies_from_its_day() {
+        let table = PriceTable::embedded();
+        let output = |day: &str| table.prices_on(day.parse().unwrap(), "gemini-3.8-flash", 1).unwrap().output;
+        assert_eq!((output("2026-12-31"), output("2027-01-01")), (3.75, 7.5));
+    }
 }

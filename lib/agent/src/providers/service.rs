@@ -1,20 +1,21 @@
 //! One provider's server: its address and key, and one HTTP exchange with it.
 
 use std::fmt;
-use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use eventsource_stream::{EventStreamError, Eventsource};
+use bytes::Bytes;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
 use reqwest::header::{HeaderMap, HeaderValue};
 use reqwest::{Response, Url, redirect};
 use serde_json::Value;
+use sse_stream::SseByteStream;
 use tokio::time::{Instant, timeout};
 
-use super::client::Decoder;
 use super::fault::{Fault, LONGEST_WAIT, header, root_cause};
+use super::profile::{KeyHeader, Profile};
+use super::wire::{Decoder, Wire};
 use super::{ApiKey, Provider, ProviderSettings, SetupError, http_client_builder};
 use crate::util::{excerpt, lock, one_line};
 use crate::{ModelError, ModelErrorKind as Kind, OnDelta};
@@ -22,15 +23,18 @@ use crate::{ModelError, ModelErrorKind as Kind, OnDelta};
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A connection is reused only if its body was read to the end, which is worth a short wait.
 const DRAIN_TIMEOUT: Duration = Duration::from_millis(50);
+const REPORT_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_REPLY_BYTES: usize = 64 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 const EXCERPT_CHARS: usize = 400;
 
 pub(super) struct Service {
-    provider: Provider,
+    pub(super) profile: &'static Profile,
+    /// Whether this is the provider's own server, and not one that imitates it.
+    pub(super) is_default: bool,
     http: reqwest::Client,
     url: Url,
-    key: Option<ApiKey>,
+    key: Option<(ApiKey, &'static str)>,
     idle_timeout: Duration,
     pub(super) call_timeout: Duration,
     pub(super) retries: usize,
@@ -47,16 +51,17 @@ pub(super) struct Pause {
 
 impl Service {
     pub(super) fn new(provider: Provider, settings: &ProviderSettings) -> Result<Self, SetupError> {
-        let url = endpoint(provider, settings.base_url(provider)?);
-        let key = settings.key(provider).cloned();
-        if key.is_none() && provider != Provider::Ollama && is_default(provider, &url) {
+        let (profile, url) = (provider.profile(), settings.base_url(provider)?);
+        let is_default = Url::parse(profile.default_base_url).is_ok_and(|own| own.origin() == url.origin());
+        let key = settings.key(provider).map(|(key, variable)| (key.clone(), variable));
+        if key.is_none() && is_default && !profile.is_self_hosted {
             return Err(SetupError::MissingKey(provider));
         }
         let mut http = http_client_builder()
             .connect_timeout(CONNECT_TIMEOUT)
             .redirect(redirect::Policy::none())
             .default_headers(headers(provider, settings)?);
-        let local = is_loopback(&url);
+        let local = settings.is_local(provider);
         if local {
             http = http.no_proxy();
         }
@@ -64,9 +69,10 @@ impl Service {
             // Loading the system's certificates takes time, and fails where there are none.
             http = http.tls_certs_only([]);
         }
-        let (idle, call) = if local || provider == Provider::Ollama { (15, 30) } else { (5, 10) };
+        let (idle, call) = if local || profile.is_self_hosted { (15, 30) } else { (5, 10) };
         Ok(Self {
-            provider,
+            profile,
+            is_default,
             http: http.build().map_err(|error| SetupError::Http(root_cause(&error)))?,
             url,
             key,
@@ -78,13 +84,8 @@ impl Service {
         })
     }
 
-    /// Whether this is the provider's own server, and not one that imitates it.
-    pub(super) fn is_default(&self) -> bool {
-        is_default(self.provider, &self.url)
-    }
-
     pub(super) fn key(&self) -> Option<&ApiKey> {
-        self.key.as_ref()
+        self.key.as_ref().map(|(key, _)| key)
     }
 
     pub(super) fn pause(&self) -> Option<Pause> {
@@ -101,11 +102,12 @@ impl Service {
     /// Sends one request and feeds its reply to `decoder`. Dropping the future closes the connection.
     pub(super) async fn exchange(
         &self,
+        wire: &dyn Wire,
         body: &Value,
-        decoder: &mut impl Decoder,
+        decoder: &mut dyn Decoder,
         on_delta: OnDelta<'_>,
     ) -> Result<(), Fault> {
-        let sent = self.http.post(self.url.clone()).json(body).send();
+        let sent = self.http.post(self.endpoint(|base| wire.path(base))).json(body).send();
         let response = self.unless_silent(sent).await?.map_err(Fault::transport)?;
         let id = ["request-id", "x-request-id"].into_iter().find_map(|name| header(response.headers(), name));
         let id = id.map(str::to_owned);
@@ -113,10 +115,23 @@ impl Service {
         read.map_err(|fault| Fault { request_id: id.or(fault.request_id), ..fault })
     }
 
+    /// A document of the server's own API, which lies beside `/v1`. Not every server has it.
+    pub(super) async fn ask_about_itself(&self, path: &str) -> Option<Value> {
+        let url = self.endpoint(|base| format!("{}{path}", base.trim_end_matches("/v1")));
+        let response = self.http.get(url).timeout(REPORT_TIMEOUT).send().await.ok()?;
+        serde_json::from_str(&self.text(response, MAX_ERROR_BYTES).await.ok()?).ok()
+    }
+
+    fn endpoint(&self, path: impl FnOnce(&str) -> String) -> Url {
+        let mut url = self.url.clone();
+        url.set_path(&path(self.url.path().trim_end_matches('/')));
+        url
+    }
+
     async fn read(
         &self,
         response: Response,
-        decoder: &mut impl Decoder,
+        decoder: &mut dyn Decoder,
         on_delta: OnDelta<'_>,
     ) -> Result<(), Fault> {
         let status = response.status();
@@ -140,18 +155,19 @@ impl Service {
     async fn read_events(
         &self,
         response: Response,
-        decoder: &mut impl Decoder,
+        decoder: &mut dyn Decoder,
         on_delta: OnDelta<'_>,
     ) -> Result<(), Fault> {
-        // eventsource-stream panics if a stream starts with a byte order mark, so ours start with a blank line.
-        let blank_line = stream::iter([Ok(b"\n".to_vec())]);
-        let mut events = pin!(blank_line.chain(self.chunks(response, MAX_REPLY_BYTES)).eventsource());
+        let mut events = pin!(SseByteStream::new(self.chunks(response, MAX_REPLY_BYTES)));
+        let malformed = || Fault::passing(Kind::Protocol, "sent a malformed event stream", "");
         while let Some(event) = events.next().await {
             let data = match event {
-                Ok(event) => event.data,
+                Ok(event) => event.data.unwrap_or_default(),
                 Err(_) if decoder.has_stop_reason() => return Ok(()),
-                Err(EventStreamError::Transport(fault)) => return Err(fault),
-                Err(_) => return Err(Fault::passing(Kind::Protocol, "sent a malformed event stream", "")),
+                Err(sse_stream::Error::Body(cause)) => {
+                    return Err(cause.downcast().map_or_else(|_| malformed(), |fault| *fault));
+                }
+                Err(_) => return Err(malformed()),
             };
             let last = match serde_json::from_str(&data) {
                 Ok(event) => decoder.event(&event, on_delta)?,
@@ -170,21 +186,23 @@ impl Service {
     }
 
     async fn text(&self, response: Response, limit: usize) -> Result<String, Fault> {
-        let bytes: Vec<u8> = self.chunks(response, limit).try_concat().await?;
-        Ok(String::from_utf8_lossy(&bytes).into_owned())
+        let chunks: Vec<Bytes> = self.chunks(response, limit).try_collect().await?;
+        Ok(encoding_rs::UTF_8.decode(&chunks.concat()).0.into_owned())
     }
 
     /// The body as it arrives. Any bytes, a ping or a comment too, show that the server is alive.
-    fn chunks(&self, response: Response, limit: usize) -> impl Stream<Item = Result<Vec<u8>, Fault>> {
+    fn chunks(&self, response: Response, limit: usize) -> impl Stream<Item = Result<Bytes, Fault>> {
         stream::try_unfold((response, 0), move |(mut response, read): (Response, usize)| async move {
+            // While a server keeps the buffer full, nothing else would let a deadline or a cancellation in.
+            tokio::task::yield_now().await;
             let Some(chunk) = self.unless_silent(response.chunk()).await?.map_err(Fault::transport)? else {
                 return Ok(None);
             };
-            if read + chunk.len() > limit {
+            let read = read + chunk.len();
+            if read > limit {
                 return Err(Fault::lasting(Kind::Protocol, format!("sent over {limit} bytes"), ""));
             }
-            let bytes = chunk.strip_prefix("\u{feff}".as_bytes()).filter(|_| read == 0).unwrap_or(&chunk);
-            Ok(Some((bytes.to_vec(), (response, read + chunk.len()))))
+            Ok(Some((chunk, (response, read))))
         })
     }
 
@@ -196,6 +214,13 @@ impl Service {
 
     /// Words a fault for the user: who, what, the server's own words, and the next step.
     pub(super) fn report(&self, model: &str, fault: &Fault) -> ModelError {
+        ModelError::new(
+            fault.kind,
+            format!("{}. {}", self.describe(model, fault), self.advice(model, fault.kind)),
+        )
+    }
+
+    pub(super) fn describe(&self, model: &str, fault: &Fault) -> String {
         let mut message = format!("{model} at {} {}", self.url.origin().ascii_serialization(), fault.what);
         let detail = self.quote(&fault.detail);
         if !detail.is_empty() {
@@ -204,25 +229,32 @@ impl Service {
         if let Some(id) = &fault.request_id {
             message += &format!(" (request {})", self.quote(id));
         }
-        ModelError::new(fault.kind, format!("{message}. {}", self.advice(fault.kind)))
+        message
     }
 
     /// The start of a server's text. The key is hidden first, so that the cut cannot leave a part of it.
     fn quote(&self, text: &str) -> String {
         let head: String = text.chars().take(20 * EXCERPT_CHARS).collect();
-        let safe = self.key.as_ref().map_or_else(|| head.clone(), |key| key.redact(&head));
+        let safe = self.key().map_or_else(|| head.clone(), |key| key.redact(&head));
         excerpt(&one_line(&safe), EXCERPT_CHARS).into_owned()
     }
 
-    fn advice(&self, kind: Kind) -> String {
-        let (key, url) = (self.provider.key_variable(), self.provider.base_url_variable());
+    fn advice(&self, model: &str, kind: Kind) -> String {
+        let url = self.profile.base_url_variable;
         match kind {
-            Kind::Auth => format!("Check {key}."),
+            Kind::Auth => match &self.key {
+                Some((_, variable)) => format!("Check {variable}."),
+                None => format!("Set {}.", self.profile.key_variables.join(" or ")),
+            },
             Kind::NotFound => format!("Check the model's id and {url}."),
             Kind::Transport | Kind::Protocol => format!("Check that the server is running, and {url}."),
-            Kind::Quota => "The credit or spend limit is used up: raise it, or choose another model.".into(),
-            Kind::TooLong => "Shorten the request, or give the model a larger context.".into(),
-            Kind::BadRequest => "Sending it again will not help; try another model.".into(),
+            Kind::Quota => {
+                "The account's credit, quota or spend limit is used up. Add credit or raise the limit.".into()
+            }
+            Kind::TooLong => self.profile.too_long_advice.into(),
+            Kind::BadRequest => format!(
+                "Sending it again will not help. `till models check {model}` shows which requests are refused."
+            ),
             Kind::Timeout => {
                 "For a slow model, raise TILL_MODEL_IDLE_SECONDS and TILL_MODEL_CALL_SECONDS.".into()
             }
@@ -237,17 +269,6 @@ impl fmt::Debug for Service {
     }
 }
 
-fn endpoint(provider: Provider, mut url: Url) -> Url {
-    let base = url.path().trim_end_matches('/');
-    let path = match provider {
-        Provider::Anthropic => format!("{}/v1/messages", base.trim_end_matches("/v1")),
-        _ if base.is_empty() => "/v1/chat/completions".to_owned(),
-        _ => format!("{base}/chat/completions"),
-    };
-    url.set_path(&path);
-    url
-}
-
 fn headers(provider: Provider, settings: &ProviderSettings) -> Result<HeaderMap, SetupError> {
     let value = |name, text: &str| {
         let printable = text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
@@ -255,27 +276,19 @@ fn headers(provider: Provider, settings: &ProviderSettings) -> Result<HeaderMap,
         value.ok_or(SetupError::Setting { name, expected: "one line of plain ASCII" })
     };
     let mut headers = HeaderMap::new();
-    let version = (provider == Provider::Anthropic).then_some(settings.anthropic_version.as_str());
+    let is_versioned = provider.profile().key_header == KeyHeader::ByAnthropicVersion;
+    let version = is_versioned.then_some(settings.anthropic_version.as_str());
     if let Some(version) = version {
         headers.insert("anthropic-version", value("TILL_ANTHROPIC_VERSION", version)?);
     }
-    if let Some(key) = settings.key(provider) {
+    if let Some((key, variable)) = settings.key(provider) {
         let (name, text) = match version {
             Some("2023-06-01") => ("x-api-key", key.expose().to_owned()),
             _ => ("authorization", format!("Bearer {}", key.expose())),
         };
-        let mut secret = value(provider.key_variable(), &text)?;
+        let mut secret = value(variable, &text)?;
         secret.set_sensitive(true);
         headers.insert(name, secret);
     }
     Ok(headers)
-}
-
-fn is_default(provider: Provider, url: &Url) -> bool {
-    Url::parse(provider.default_base_url()).is_ok_and(|default| default.origin() == url.origin())
-}
-
-fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }

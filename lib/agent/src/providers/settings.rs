@@ -1,6 +1,7 @@
 //! Keys, addresses and patience. The library reads no environment unless it is asked to.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use reqwest::Url;
@@ -12,7 +13,8 @@ const ANTHROPIC_VERSION: &str = "2026-10-21";
 /// How to reach each provider. The default has the public addresses and no keys.
 #[derive(Debug, Clone)]
 pub struct ProviderSettings {
-    keys: BTreeMap<Provider, ApiKey>,
+    /// Each key with the variable to name if it is refused.
+    keys: BTreeMap<Provider, (ApiKey, &'static str)>,
     base_urls: BTreeMap<Provider, BaseUrl>,
     pub(super) anthropic_version: String,
     pub(super) retries: usize,
@@ -53,7 +55,8 @@ impl ProviderSettings {
 
     /// Settings from these variables. An empty value counts as unset.
     ///
-    /// - Keys: `ANTHROPIC_API_KEY`, `OPENAI_API_KEY`, `GOOGLE_API_KEY` and `OLLAMA_API_KEY`.
+    /// - Keys: `ANTHROPIC_API_KEY`, `OPENAI_API_KEY`, `GOOGLE_API_KEY` (or else `GEMINI_API_KEY`) and
+    ///   `OLLAMA_API_KEY`.
     /// - Addresses: `ANTHROPIC_BASE_URL`, `OPENAI_BASE_URL`, `GEMINI_BASE_URL` and `OLLAMA_BASE_URL`.
     /// - Patience: `TILL_MODEL_RETRIES`, `TILL_MODEL_IDLE_SECONDS` and `TILL_MODEL_CALL_SECONDS`.
     /// - The `anthropic-version` header: `TILL_ANTHROPIC_VERSION`.
@@ -69,10 +72,10 @@ impl ProviderSettings {
         };
         let mut settings = Self::default();
         for &provider in Provider::ALL {
-            if let Some(key) = get(provider.key_variable()) {
-                settings = settings.with_key(provider, ApiKey::new(key));
-            }
-            if let Some(url) = get(provider.base_url_variable()) {
+            let profile = provider.profile();
+            let key = profile.key_variables.iter().find_map(|&name| Some((ApiKey::new(get(name)?), name)));
+            settings.keys.extend(key.map(|key| (provider, key)));
+            if let Some(url) = get(profile.base_url_variable) {
                 settings = settings.with_base_url(provider, &url)?;
             }
         }
@@ -88,7 +91,7 @@ impl ProviderSettings {
     /// Sets a provider's key.
     #[must_use]
     pub fn with_key(mut self, provider: Provider, key: ApiKey) -> Self {
-        self.keys.insert(provider, key);
+        self.keys.insert(provider, (key, provider.profile().key_variables[0]));
         self
     }
 
@@ -116,19 +119,28 @@ impl ProviderSettings {
         self.keys.contains_key(&provider) || self.base_urls.contains_key(&provider)
     }
 
-    pub(super) fn key(&self, provider: Provider) -> Option<&ApiKey> {
-        self.keys.get(&provider)
+    /// Whether the provider's address is on this machine.
+    pub fn is_local(&self, provider: Provider) -> bool {
+        self.base_url(provider).is_ok_and(|url| {
+            let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
+            host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+        })
+    }
+
+    /// The key, and the variable that holds it.
+    pub(super) fn key(&self, provider: Provider) -> Option<(&ApiKey, &'static str)> {
+        self.keys.get(&provider).map(|(key, variable)| (key, *variable))
     }
 
     pub(super) fn base_url(&self, provider: Provider) -> Result<Url, SetupError> {
         let chosen = self.base_urls.get(&provider).map(|url| Ok(url.0.clone()));
-        chosen.unwrap_or_else(|| parse_url(provider, provider.default_base_url()))
+        chosen.unwrap_or_else(|| parse_url(provider, provider.profile().default_base_url))
     }
 }
 
 fn parse_url(provider: Provider, text: &str) -> Result<Url, SetupError> {
     Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(SetupError::Setting {
-        name: provider.base_url_variable(),
+        name: provider.profile().base_url_variable,
         expected: "an address that starts with http:// or https://",
     })
 }

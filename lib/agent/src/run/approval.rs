@@ -1,11 +1,14 @@
 //! Puts a call to the gate, and waits for a person if the gate asks.
 
 use std::future::pending;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use serde_json::Value;
 
 use super::tool_call::Setback;
+use crate::gate::Audit;
+use crate::util::{lock, warn_loudly};
 use crate::{
     ApprovalRequest, Decision, EventKind, Proposal, Span, Stop, StoreError, Tool, ToolStatus, Verdict,
 };
@@ -46,7 +49,18 @@ impl Span {
 
     /// The reason to ask a person, if there is one.
     fn judge(&self, tool: &Tool, arguments: &Value) -> Result<Option<String>, Setback> {
-        let verdict = self.shared().gate.judge(&self.proposal(tool, arguments));
+        let audit = Audit {
+            is_effect_assumed: tool.is_effect_assumed,
+            schema: &tool.spec.schema,
+            warnings: Mutex::default(),
+        };
+        let verdict =
+            self.shared().gate.judge(&Proposal { audit: Some(&audit), ..self.proposal(tool, arguments) });
+        for warning in lock(&audit.warnings).iter() {
+            if self.note_once(warning) {
+                warn_loudly(warning);
+            }
+        }
         self.emit(EventKind::GateJudged { tool: tool.spec.name.clone(), verdict: verdict.clone() });
         match verdict {
             Verdict::Allow => Ok(None),

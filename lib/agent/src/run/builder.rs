@@ -1,6 +1,6 @@
 //! The three ways into a run: start, resume and replay.
 
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
@@ -165,7 +165,7 @@ impl RunBuilder {
             cancel: self.cancel,
             store: self.store,
             tape,
-            unknown_price_warning: Once::new(),
+            noted: Mutex::default(),
         });
         root.emit(first);
         Run { root }

@@ -9,7 +9,8 @@ mod span;
 mod tape;
 mod tool_call;
 
-use std::sync::{Arc, Once};
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
@@ -20,7 +21,7 @@ pub use span::Span;
 pub use tape::Difference;
 
 use crate::budget::Ledger;
-use crate::{Event, EventKind, Gate, Hook, RunId, RunSummary, RunTotals, StoreError, TraceStore};
+use crate::{Event, EventKind, Gate, Hook, RunId, RunSummary, RunTotals, StoreError, TraceStore, Transcript};
 use recorder::Recorder;
 use tape::Tape;
 
@@ -44,7 +45,8 @@ struct Shared {
     store: Option<TraceStore>,
     /// The earlier events, in a resume or a replay.
     tape: Option<Tape>,
-    unknown_price_warning: Once,
+    /// The warnings that have been given, since each is given once.
+    noted: Mutex<HashSet<String>>,
 }
 
 impl Run {
@@ -71,6 +73,11 @@ impl Run {
     /// The events so far, with those from before a resume.
     pub fn events(&self) -> Vec<Event> {
         self.shared().recorder.with_events(<[Event]>::to_vec)
+    }
+
+    /// What has happened so far, as lines to print. [`Transcript`] can also give it unshortened.
+    pub fn transcript(&self) -> String {
+        self.shared().recorder.with_events(|events| Transcript::new(events).to_string())
     }
 
     /// The events so far, then each new one and every text delta, until the run ends.

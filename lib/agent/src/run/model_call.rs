@@ -77,12 +77,8 @@ impl Span {
         let prompt_tokens = request.estimated_tokens();
         let prices = model.prices(prompt_tokens);
         if prices.is_none() && self.shared().ledger.limits_cost() {
-            self.shared().unknown_price_warning.call_once(|| {
-                self.note(format!(
-                    "The price of {} is unknown, so the dollar budget cannot limit it.",
-                    model.name()
-                ));
-            });
+            let name = model.name();
+            self.note_once(&format!("The price of {name} is unknown, so the dollar budget cannot limit it."));
         }
         Estimate { prompt_tokens, max_tokens: request.max_tokens, prices: prices.unwrap_or_default() }
     }

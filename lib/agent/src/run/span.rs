@@ -95,6 +95,15 @@ impl Span {
         self.emit(EventKind::Note { text: text.into() });
     }
 
+    /// Records a remark unless the run has it already, and says whether it was new.
+    pub(super) fn note_once(&self, text: &str) -> bool {
+        let is_new = lock(&self.shared().noted).insert(text.to_owned());
+        if is_new {
+            self.note(text);
+        }
+        is_new
+    }
+
     /// Computes a value once and keeps it in the trace; a resume or a replay gets the kept value.
     /// Use it for whatever shapes a prompt and may change, such as memory or today's date.
     pub fn record<T: Serialize + DeserializeOwned>(&self, name: &str, compute: impl FnOnce() -> T) -> T {

@@ -43,6 +43,7 @@ pub enum Effect {
 pub struct Tool {
     pub(crate) spec: ToolSpec,
     pub(crate) effect: Effect,
+    pub(crate) is_effect_assumed: bool,
     pub(crate) timeout: Duration,
     pub(crate) is_agent: bool,
     checks: Vec<Check>,
@@ -50,7 +51,10 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// A read-only tool whose schema and parser both come from `A`.
+    /// A tool whose schema and parser both come from `A`.
+    ///
+    /// It counts as a read until [`Self::effect`] says what it does, and a gate that asks before writes warns
+    /// of that assumption.
     ///
     /// Give `A` `#[serde(deny_unknown_fields)]`, or a misspelt optional field is silently ignored.
     pub fn new<A, F>(
@@ -67,7 +71,40 @@ impl Tool {
             let running = parse_arguments(&mut arguments).map(|parsed| handler(parsed, span));
             async move { running?.await }
         };
-        Self::dynamic(spec, parse_and_run).effect(Effect::Read).validate(|_: &A| Ok(()))
+        let tool = Self::dynamic(spec, parse_and_run).validate(|_: &A| Ok(()));
+        Self { effect: Effect::Read, is_effect_assumed: true, ..tool }
+    }
+
+    /// Like [`Self::new`], but each call gets a clone of `state`, such as an `Arc` or a connection pool.
+    /// The tool counts as a write unless [`Self::effect`] says otherwise.
+    ///
+    /// ```
+    /// # use std::sync::Arc;
+    /// # use till_agent::{Tool, ToolOutput};
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
+    /// struct Order {
+    ///     product: String,
+    /// }
+    ///
+    /// let orders = Arc::new(tokio::sync::Mutex::new(Vec::new()));
+    /// let order = Tool::with_state("order", "Orders a product.", orders, |orders, order: Order, _span| async move {
+    ///     orders.lock().await.push(order.product);
+    ///     Ok(ToolOutput::text("ordered"))
+    /// });
+    /// ```
+    pub fn with_state<S, A, F>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        state: S,
+        handler: impl Fn(S, A, Span) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        S: Clone + Send + Sync + 'static,
+        A: DeserializeOwned + JsonSchema + 'static,
+        F: Future<Output = Result<ToolOutput, ToolError>> + Send + 'static,
+    {
+        Self::new(name, description, move |arguments, span| handler(state.clone(), arguments, span))
+            .effect(Effect::Write)
     }
 
     /// A tool whose schema is only known at run time, as from an MCP server. The handler gets any JSON
@@ -79,6 +116,7 @@ impl Tool {
         Self {
             spec,
             effect: Effect::Write,
+            is_effect_assumed: false,
             timeout: DEFAULT_TIMEOUT,
             is_agent: false,
             checks: Vec::new(),
@@ -88,7 +126,7 @@ impl Tool {
 
     /// Declares what the tool does to the world.
     pub fn effect(self, effect: Effect) -> Self {
-        Self { effect, ..self }
+        Self { effect, is_effect_assumed: false, ..self }
     }
 
     /// How long a call may take; two minutes by default. Blocking work belongs in `spawn_blocking`,

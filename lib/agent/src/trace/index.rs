@@ -1,7 +1,7 @@
 //! `traces.jsonl`: one summary line for each run that has ended, appended under a lock and read from
 //! the end.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
@@ -32,7 +32,25 @@ impl IndexWriter {
             let separator = if ends_mid_line(&mut file)? { "\n" } else { "" };
             file.write_all(format!("{separator}{}\n", serde_json::to_string(summary)?).as_bytes())
         };
-        append().map_err(StoreError::at(&self.path))
+        append().map_err(StoreError::at(&self.path))?;
+        self.record_size();
+        Ok(())
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>, StoreError> {
+        match fs::read(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            read => read.map_err(StoreError::at(&self.path)),
+        }
+    }
+
+    /// Notes that the index is complete at its present size. If this fails, a later loss goes unnoticed until
+    /// the next prune, which is no reason to fail a run.
+    pub fn record_size(&mut self) {
+        // Written in place and at a fixed width, so that a kill cannot leave it empty.
+        let file = File::options().write(true).create(true).truncate(false).open(size_path(&self.path));
+        let _ =
+            file.and_then(|mut file| file.write_all(format!("{:020}\n", file_size(&self.path)).as_bytes()));
     }
 
     /// Replaces the index whole or not at all.
@@ -42,7 +60,7 @@ impl IndexWriter {
             let mut file = File::create(&draft)?;
             file.write_all(lines)?;
             file.sync_all()?;
-            std::fs::rename(&draft, &self.path)
+            fs::rename(&draft, &self.path)
         };
         replace().map_err(StoreError::at(&self.path))
     }
@@ -52,6 +70,20 @@ impl Drop for IndexWriter {
     fn drop(&mut self) {
         let _ = self.lock.unlock();
     }
+}
+
+/// Whether the index is smaller than when it was last known to be complete.
+pub(super) fn has_shrunk(path: &Path) -> bool {
+    let recorded = fs::read_to_string(size_path(path)).ok().and_then(|text| text.trim().parse::<u64>().ok());
+    recorded.is_some_and(|recorded| file_size(path) < recorded)
+}
+
+fn size_path(index: &Path) -> PathBuf {
+    index.with_extension("size")
+}
+
+fn file_size(path: &Path) -> u64 {
+    fs::metadata(path).map_or(0, |metadata| metadata.len())
 }
 
 fn ends_mid_line(file: &mut File) -> io::Result<bool> {

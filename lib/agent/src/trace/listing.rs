@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use super::index::IndexReader;
+use super::index::{IndexReader, has_shrunk};
 use crate::util::excerpt;
 use crate::{RunId, RunStatus, RunSummary, StoreError, TraceStore};
 
@@ -114,6 +114,7 @@ impl Cursor {
 impl TraceStore {
     /// One page of runs. It reads the index from the end and only as far as the page needs.
     pub fn list(&self, filter: &RunFilter) -> Result<RunPage, StoreError> {
+        self.repair_if_shrunk();
         let limit = filter.limit.max(1);
         let (mut runs, before) = match Cursor::parse(filter.cursor.as_deref())? {
             Cursor::First => (self.open_runs(None)?, u64::MAX),
@@ -151,6 +152,12 @@ impl TraceStore {
     ///
     /// A run that was interrupted and then resumed ends twice.
     pub fn ended_after(&self, last: Option<(&RunId, u64)>) -> Result<Vec<RunSummary>, StoreError> {
+        if last.is_none() && self.runs_folder().exists() {
+            // All of the index is read anyway, so this also finds a loss that its size does not show.
+            let _ = self.lock_index().and_then(|mut index| self.repair_index(&mut index));
+        } else {
+            self.repair_if_shrunk();
+        }
         // Gives the runs of killed processes their lines.
         self.open_runs(None)?;
         let mut index = IndexReader::open(&self.index_path(), u64::MAX)?;
@@ -160,6 +167,13 @@ impl TraceStore {
         }
         runs.reverse();
         Ok(runs)
+    }
+
+    /// A store that is read-only is listed as it is.
+    fn repair_if_shrunk(&self) {
+        if has_shrunk(&self.index_path()) {
+            let _ = self.lock_index();
+        }
     }
 
     fn was_resumed_since(&self, run: &RunSummary) -> bool {

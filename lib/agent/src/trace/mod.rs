@@ -8,9 +8,11 @@ mod index;
 mod listing;
 mod log;
 mod prune;
+mod repair;
 mod store;
 mod summary;
 mod totals;
+mod transcript;
 
 pub use error::StoreError;
 pub use event::{Event, EventKind, Prompt, PromptSetup, StageStatus};
@@ -20,6 +22,7 @@ pub(crate) use log::LogWriter;
 pub use store::TraceStore;
 pub use summary::{RunStatus, RunSummary};
 pub use totals::{AgentTotals, RunTotals, Totals};
+pub use transcript::Transcript;
 
 /// The version of events, summary lines and decisions. New fields and event types do not raise it.
 pub(crate) const VERSION: u32 = 1;

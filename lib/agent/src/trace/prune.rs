@@ -16,22 +16,25 @@ impl TraceStore {
             return Ok(Vec::new());
         }
         let mut index = self.lock_index()?;
+        index.record_size();
         let ended: Vec<_> = ids.iter().filter(|id| !self.marker_path(id).exists()).cloned().collect();
         let is_removed: HashSet<_> = ended.iter().collect();
 
         let mut kept = Vec::new();
-        for line in fs::read(&path).map_err(StoreError::at(&path))?.split_inclusive(|byte| *byte == b'\n') {
+        for line in index.read()?.split_inclusive(|byte| *byte == b'\n') {
             let summary = parse_versioned(line, &path, |summary: &RunSummary| summary.v)?;
             if summary.is_none_or(|summary| !is_removed.contains(&summary.id)) {
                 kept.extend_from_slice(line);
             }
         }
-        // The files go first: after a kill their lines are still there, so the next prune finishes the job.
+        // The lines go first, so that every listed run opens. After a kill the index is smaller than its
+        // recorded size, and the runs whose files are left are listed again.
+        index.replace(&kept)?;
         for id in &ended {
             remove_if_present(&self.log_path(id), |path| fs::remove_file(path))?;
             remove_if_present(&self.decisions_folder(id), |path| fs::remove_dir_all(path))?;
         }
-        index.replace(&kept)?;
+        index.record_size();
         Ok(ended)
     }
 }

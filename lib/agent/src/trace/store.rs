@@ -4,7 +4,8 @@
 //! runs/ID.jsonl            the run's events
 //! traces.jsonl             one summary line for each run that has ended
 //! traces.lock              held while that file is written
-//! open/ID                  an empty file for each run that has no such line yet
+//! traces.size              its size when it was last written, to notice that it has lost lines
+//! open/ID                  an empty file for each run that has no such line yet, locked while the run is alive
 //! approvals/ID/CALL.json   decisions, which any process may write
 //! ```
 
@@ -16,8 +17,8 @@ use std::time::Duration;
 use futures::stream::{self, BoxStream, StreamExt};
 use serde_json::Value;
 
-use super::index::IndexWriter;
-use super::log::{LogReader, LogWriter};
+use super::index::{IndexWriter, has_shrunk};
+use super::log::{LogReader, LogWriter, RunLock};
 use crate::{Event, EventKind, RunId, RunSummary, StoreError};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(50);
@@ -100,17 +101,21 @@ impl TraceStore {
 
     pub(crate) fn create(&self, id: &RunId) -> Result<LogWriter, StoreError> {
         make_parent(&self.log_path(id))?;
-        let log = LogWriter::create(self.log_path(id))?;
-        self.mark_open(id)?;
-        Ok(log)
+        make_parent(&self.marker_path(id))?;
+        LogWriter::create(self.log_path(id), &self.marker_path(id), id)
     }
 
     pub(crate) fn reopen(&self, id: &RunId) -> Result<(LogWriter, Vec<Event>), StoreError> {
-        let reopened = LogWriter::reopen(self.log_path(id), id)?;
-        // Under the lock, so that a listing that found the run interrupted cannot undo the mark.
+        let (reader, marker) = (self.reader(id)?, self.marker_path(id));
+        make_parent(&marker)?;
+        // Under the lock, so that a listing that found the run interrupted cannot remove the marker.
         let _index = self.lock_index()?;
-        self.mark_open(id)?;
-        Ok(reopened)
+        let was_closed = !marker.exists();
+        let reopened = RunLock::take(&marker, id).and_then(|lock| LogWriter::reopen(reader, lock, id));
+        if reopened.is_err() && was_closed {
+            self.unmark_open(id);
+        }
+        reopened
     }
 
     /// Moves a run from the open ones to the index.
@@ -121,19 +126,18 @@ impl TraceStore {
         Ok(())
     }
 
-    fn mark_open(&self, id: &RunId) -> Result<(), StoreError> {
-        let marker = self.marker_path(id);
-        make_parent(&marker)?;
-        fs::write(&marker, "").map_err(StoreError::at(&marker))
-    }
-
     /// A marker that stays behind does no harm: the next listing removes it.
     pub(super) fn unmark_open(&self, id: &RunId) {
         let _ = fs::remove_file(self.marker_path(id));
     }
 
+    /// Locks the index, and repairs it if it has lost lines.
     pub(super) fn lock_index(&self) -> Result<IndexWriter, StoreError> {
-        IndexWriter::lock(self.index_path())
+        let mut index = IndexWriter::lock(self.index_path())?;
+        if has_shrunk(&self.index_path()) {
+            self.repair_index(&mut index)?;
+        }
+        Ok(index)
     }
 
     pub(super) fn index_path(&self) -> PathBuf {
@@ -148,12 +152,16 @@ impl TraceStore {
         self.open_folder().join(id.as_str())
     }
 
+    pub(super) fn runs_folder(&self) -> PathBuf {
+        self.root.join("runs")
+    }
+
     pub(super) fn log_path(&self, id: &RunId) -> PathBuf {
-        self.root.join("runs").join(format!("{id}.jsonl"))
+        self.runs_folder().join(format!("{id}.jsonl"))
     }
 
     fn reader(&self, id: &RunId) -> Result<LogReader, StoreError> {
-        LogReader::open(self.log_path(id), id)
+        LogReader::open(self.log_path(id), self.marker_path(id), id)
     }
 }
 

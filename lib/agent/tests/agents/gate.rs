@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use till_agent::{
-    Agent, ApprovalRequest, Budget, Decision, Effect, Gate, Proposal, Reply, Run, RunStatus, StoreError,
-    TerminalApprover, ToolError, ToolRecord, ToolStatus, Verdict, policy,
+    Agent, Budget, Decision, Effect, EventKind, Gate, Proposal, Reply, Run, RunStatus, StoreError,
+    TerminalApprover, Tool, ToolError, ToolOutput, ToolRecord, ToolStatus, Verdict, policy,
 };
 
 use crate::support::*;
@@ -26,7 +26,7 @@ async fn export_through(gate: Gate) -> (ToolRecord, Vec<String>) {
 }
 
 fn answering(decision: Decision) -> Gate {
-    asking().approver(move |_: &ApprovalRequest| decision.clone())
+    asking().decide_with(move |_| decision.clone())
 }
 
 #[test]
@@ -180,4 +180,58 @@ async fn waiting_for_a_person_does_not_use_up_the_time_budget() {
     let (record, ()) = tokio::join!(call(&run, journal.export(), json!({"file": "a.csv"})), person);
     assert_eq!(record.status, ToolStatus::Ok);
     assert!(run.totals().total.elapsed_ms < 3000);
+}
+
+/// Lets the agent "Clerk" add twice, and gives how the first call ended and the run's notes.
+async fn add_through(gate: Gate, tool: Tool) -> (ToolStatus, Vec<String>) {
+    let run = Run::builder("test", "t").gate(gate).start().expect("a run in memory");
+    let clerk = Agent::new("Clerk", Arc::new(turns([call_add(500, 1), call_add(500, 2)]))).tool(tool);
+    let status = clerk.run(run.span(), "go").await.calls[0].status;
+    let notes = run.events().into_iter().filter_map(|event| match event.kind {
+        EventKind::Note { text } => Some(text),
+        _ => None,
+    });
+    (status, notes.collect())
+}
+
+#[tokio::test]
+async fn each_mistake_that_opens_the_gate_gets_one_warning() {
+    for (gate, words) in [
+        (asking(), "`add` declares no effect"),
+        (Gate::default().allow("clerk", ["stock"]), r#"for ["clerk"] but none for "Clerk""#),
+        (
+            Gate::default().policy(policy::ask_above("add", "/A", 100)),
+            r#"the arguments of `add` are ["a", "b"]"#,
+        ),
+    ] {
+        let (status, notes) = add_through(gate, add()).await;
+        assert!(status == ToolStatus::Ok && notes.len() == 1 && notes[0].contains(words), "{notes:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_gate_that_says_what_it_means_gets_no_warning() {
+    let misspelt = || Gate::default().allow("clerk", ["stock"]);
+    for (gate, tool, expected) in [
+        (Gate::default(), add(), ToolStatus::Ok),
+        (asking(), add().effect(Effect::Read), ToolStatus::Ok),
+        (misspelt().allow_unlisted(), add(), ToolStatus::Ok),
+        (misspelt().deny_unlisted(), add(), ToolStatus::Denied),
+        (Gate::default().allow("Clerk", ["add"]).deny_unlisted(), add(), ToolStatus::Ok),
+        (Gate::default().policy(policy::ask_above("add", "a", 100)), add(), ToolStatus::Denied),
+    ] {
+        assert_eq!(add_through(gate, tool).await, (expected, Vec::new()));
+    }
+}
+
+#[tokio::test]
+async fn a_tool_with_state_counts_as_a_write() {
+    let journal = Journal::default();
+    let tool = Tool::with_state("add", "", journal.clone(), |journal, sum: Sum, _| async move {
+        journal.write((sum.a + sum.b).to_string());
+        Ok(ToolOutput::text("noted"))
+    });
+    assert_eq!(add_through(asking(), tool.clone()).await.0, ToolStatus::Denied);
+    add_through(answering(Decision::Approve), tool).await;
+    assert_eq!(journal.entries(), ["501", "502"]);
 }

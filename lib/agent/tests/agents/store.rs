@@ -191,3 +191,44 @@ async fn following_gives_new_events_until_the_run_ends() {
     });
     assert_eq!(rest.unwrap().iter().map(|event| event.seq).collect::<Vec<_>>(), [3, 4]);
 }
+
+#[test]
+fn a_live_run_locks_its_marker_and_leaves_its_file_free() {
+    let (_folder, store) = temporary_store();
+    let run = start(&store, "t");
+    assert!(fs::File::open(log_of(&store, run.id())).unwrap().try_lock().is_ok());
+    assert!(store.is_live(run.id()).unwrap());
+    let id = finish(run);
+    assert!(matches!(Run::builder("", "").store(&store).resume(&id), Err(StoreError::AlreadyFinished(_))));
+    assert!(!store.is_live(&id).unwrap() && !store.root().join(format!("open/{id}")).exists());
+}
+
+#[test]
+fn a_truncated_index_gets_its_runs_back_in_order() {
+    for (kept, has_size) in [(0.0, true), (0.5, true), (0.5, false)] {
+        let (_folder, store) = temporary_store();
+        ["a", "b", "c"].into_iter().for_each(|title| _ = finish(start(&store, title)));
+        let index = store.root().join("traces.jsonl");
+        let whole = fs::read(&index).unwrap();
+        fs::write(&index, &whole[..(whole.len() as f64 * kept) as usize]).unwrap();
+        if !has_size {
+            fs::remove_file(store.root().join("traces.size")).unwrap();
+            assert_eq!(store.ended_after(None).unwrap().len(), 3);
+        }
+        assert_eq!(titles(&store), ["c", "b", "a"]);
+    }
+}
+
+#[test]
+fn a_prune_that_stops_halfway_lists_exactly_the_runs_that_open() {
+    let (_folder, store) = temporary_store();
+    let ids = ["a", "b", "c"].map(|title| finish(start(&store, title)));
+    // A file in place of the first run's folder of decisions stops the prune just after that run's file has gone.
+    fs::create_dir_all(store.root().join("approvals")).unwrap();
+    fs::write(store.root().join(format!("approvals/{}", ids[0])), "").unwrap();
+    assert!(store.remove(&ids[..2]).is_err());
+    assert_eq!(titles(&store), ["c", "b"]);
+
+    assert_eq!(store.remove(&ids[1..2]).unwrap(), ids[1..2]);
+    assert_eq!(titles(&store), ["c"]);
+}

@@ -224,3 +224,11 @@ async fn hooks_see_each_call_with_its_agent_and_can_refuse_it() {
     assert_eq!(of_run.entries(), ["Adder calls add", "Ok: 2", "Adder calls add", "Denied: no zeros"]);
     assert_eq!(of_agent.entries(), ["Adder calls add", "Ok: 2", "Denied: no zeros"]);
 }
+
+#[tokio::test]
+async fn calls_and_results_can_be_edited_on_their_way() {
+    let agent = adder(&Arc::new(turns([call_add(1, 2)])))
+        .edit_calls(|call| call.arguments["b"] = json!(40))
+        .edit_results(|record| record.output.content.insert_str(0, "sum: "));
+    assert_eq!(agent.run(Run::in_memory("t").span(), "go").await.outcome.unwrap(), "sum: 41");
+}

@@ -147,3 +147,15 @@ async fn keys_reach_neither_the_files_nor_a_listener() {
         assert!(text.contains("Is [redacted] mine?") && !text.contains("0123456789"), "{text}");
     }
 }
+
+#[tokio::test]
+async fn a_trace_prints_as_lines_that_cannot_drive_a_terminal() {
+    let run = Run::in_memory("t");
+    adder(&script([call_add(2, 3), Reply::text("Five.\n\u{1b}[2J")])).run(run.span(), "Add them").await;
+    let brief = run.transcript();
+    for words in ["Adder  task: Add them\n", r#"calls add {"a":2,"b":3}"#, "add gives: 5\n", ": Five. [2J"] {
+        assert!(brief.contains(words), "{brief}");
+    }
+    let full = till_agent::Transcript::new(&run.events()).full().to_string();
+    assert!(full.ends_with("Five.\n    \\u{1b}[2J"), "{full}");
+}

@@ -86,7 +86,7 @@ async fn a_spent_quota_is_not_retried_and_stops_further_calls() {
 async fn passing_faults_are_retried_with_the_same_bytes() {
     let statuses = [408, 409, 429, 500, 503, 504, 529].map(|status| Raw::status(status, ""));
     for fault in statuses.into_iter().chain([Raw::stream("data: {").then(Ending::Reset)]) {
-        for spec in [CLAUDE, GPT] {
+        for spec in [CLAUDE, GPT, ASTRA] {
             let mock = then_fine(fault.clone());
             assert_eq!(greet(&mock, spec).await.unwrap().message.text, "fine");
             assert_eq!(mock.requests()[0].text, mock.requests()[1].text);
@@ -133,7 +133,7 @@ async fn a_wrong_key_names_its_variable() {
     let settings = settings(&mock).with_key(Provider::Gemini, ApiKey::new("wrong-key-12345"));
     let message = greet_watching(&*model_with(settings, GEMINI)).await.0.unwrap_err().message;
     assert!(
-        message.ends_with("invalid API key: [redacted] (request req_refused). Check GOOGLE_API_KEY."),
+        message.ends_with("invalid API key: [redacted]) (request req_refused). Check GOOGLE_API_KEY."),
         "{message}"
     );
 }

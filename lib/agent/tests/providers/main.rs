@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod faults;
+mod first_call;
 #[cfg(all(unix, feature = "mcp"))]
 mod mcp;
 mod memory;

@@ -129,12 +129,12 @@ async fn servers_are_read_from_a_file_in_claudes_form() {
     };
     let args = json!([script("unruly_server.sh"), log.path()]);
     let entry = json!({ "type": "stdio", "command": "sh", "args": args, "env": { "TOKEN": "<${KEY}>" } });
-    let mut servers = load(json!({ "s": entry, "off": { "disabled": true } })).unwrap();
+    let mut servers = load(json!({ "s": entry, "off": { "disabled": true }, "remote": { "type": "http", "url": "https://example.com/mcp" } })).unwrap();
     let client = McpClient::connect("s", servers.remove("s").unwrap()).await.unwrap();
     assert!(servers.is_empty() && call(&client, "s_env").await.1.starts_with("given=<k1> "));
 
     for (entry, expected) in [
-        (json!({ "url": "https://example.com/mcp" }), "only servers on stdio"),
+        (json!({ "comand": "sh" }), "only servers on stdio"),
         (json!({ "command": "sh", "env": { "A": "${UNSET}" } }), "needs UNSET"),
         (json!({ "command": "sh", "env": "secret" }), "\"env\" has the wrong type"),
     ] {
@@ -144,6 +144,16 @@ async fn servers_are_read_from_a_file_in_claudes_form() {
     assert!(
         load_servers(Path::new("missing.json"), |_| None).unwrap_err().to_string().contains("missing.json")
     );
+}
+
+#[test]
+fn a_file_that_a_windows_editor_saved_is_read() {
+    let text = "\u{feff}{\"mcpServers\": {\"café\": {\"command\": \"sh\"}}}";
+    for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+        let file = NamedTempFile::new().unwrap();
+        std::fs::write(file.path(), bytes).unwrap();
+        assert!(load_servers(file.path(), |_| None).unwrap().contains_key("café"));
+    }
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn ending(delta: Value, usage: Value) -> Value {
 
 #[tokio::test]
 async fn text_streams_as_it_arrives() {
-    for spec in [CLAUDE, GPT] {
+    for spec in [CLAUDE, GPT, ASTRA] {
         let mock = Mock::script([Turn::text("£1 or €2").with_thinking()]);
         let (result, deltas) = greet_watching(&*model_with(settings(&mock), spec)).await;
         assert_eq!(deltas, [Delta::Text("£1 o".into()), Delta::Text("r €2".into())]);
@@ -60,6 +60,8 @@ async fn every_stop_reason_is_told_apart() {
         (GPT, "length", StopReason::MaxTokens),
         (GPT, "content_filter", StopReason::Refusal(String::new())),
         (GPT, "sleepy", StopReason::Unknown("sleepy".into())),
+        (ASTRA, "content_filter", StopReason::Refusal(String::new())),
+        (ASTRA, "sleepy", StopReason::Unknown("sleepy".into())),
         (GEMINI, "MALFORMED_FUNCTION_CALL", StopReason::SchemaEnforcementFailed),
         (GEMINI, "stop", StopReason::ToolUse),
     ] {

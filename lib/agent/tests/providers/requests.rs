@@ -9,7 +9,7 @@ use crate::support::*;
 
 #[tokio::test]
 async fn every_provider_carries_parallel_calls_and_signed_thinking_through_a_conversation() {
-    for spec in [CLAUDE, GPT, GEMINI, "openai:gpt-6-sol", "openai:local", "ollama:qwen3:8b"] {
+    for spec in [CLAUDE, GPT, ASTRA, GEMINI, "openai:gpt-6-sol", "openai:local", "ollama:qwen3:8b"] {
         let both =
             Turn::call("weather", json!({ "city": "Oslo" })).and_call("weather", json!({ "city": "Lima" }));
         let mock = Mock::script([both.clone(), both, Turn::text("Lima")].map(Turn::with_thinking));
@@ -59,7 +59,7 @@ async fn empty_and_rebuilt_turns_are_acceptable() {
         Message::assistant(""),
         Message::user(""),
     ]);
-    for spec in [CLAUDE, GPT] {
+    for spec in [CLAUDE, GPT, ASTRA] {
         assert_eq!(
             send(&Mock::script([Turn::text("fine")]), spec, &request).await.unwrap().message.text,
             "fine"
@@ -74,6 +74,7 @@ async fn each_server_gets_the_token_limit_that_it_reads() {
     for (spec, field, expected) in [
         (CLAUDE, "max_tokens", 64_000),
         (GPT, "max_completion_tokens", 100_000),
+        (ASTRA, "max_output_tokens", 100_000),
         ("openai:gpt-oss-20b", "max_tokens", 100_000),
         ("ollama:qwen3", "max_tokens", 100_000),
     ] {

@@ -110,7 +110,7 @@ async fn any_schema_is_accepted_by_every_provider() {
     let odd =
         [json!(true), json!({}), json!({ "$ref": "other.json" }), json!({ "properties": 3, "anyOf": [] })];
     for schema in generated.map(Value::from).into_iter().chain(odd) {
-        for spec in [CLAUDE, GPT, GEMINI] {
+        for spec in [CLAUDE, GPT, ASTRA, GEMINI] {
             assert_eq!(sent(spec, std::slice::from_ref(&schema), Some(schema.clone())).await.tools(), ["t0"]);
         }
     }
@@ -154,7 +154,7 @@ async fn tools_are_strict_while_the_allowance_lasts() {
     let strict = |seen: Seen| -> Vec<bool> {
         seen.body["tools"].as_array().unwrap().iter().map(|tool| tool["strict"] == true).collect()
     };
-    let seen = sent(CLAUDE, &[10, 10, 4].map(with_optionals), Some(with_optionals(10))).await;
+    let seen = sent(CLAUDE, &[4, 4, 2].map(with_optionals), Some(with_optionals(4))).await;
     assert_eq!(strict(seen), [true, false, true]);
     let seen = sent(CLAUDE, &vec![with_optionals(0); 25], None).await;
     assert_eq!(strict(seen), [[true; 20].as_slice(), &[false; 5]].concat());

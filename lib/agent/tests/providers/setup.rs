@@ -71,7 +71,7 @@ fn prices_follow_dates_and_tiers_and_are_otherwise_unknown() {
         (input("claude-haiku-4-5-20251001", 1), input("gpt-4o-mini-2024-07-18", 1)),
         (Some(1.0), Some(0.15))
     );
-    for unknown in ["gpt-4o-mini-tts", "gpt-6-sol", "日本語のモデルです", ""] {
+    for unknown in ["gpt-4o-mini-tts", "gpt-6-sol-pro", "日本語のモデルです", ""] {
         assert_eq!(input(unknown, 1), None);
     }
     for provider in [Provider::Anthropic, Provider::OpenAi, Provider::Gemini] {

@@ -20,7 +20,11 @@ async fn conversation(spec: &str) -> (Mock, Value) {
 }
 
 async fn post(mock: &Mock, api: Api, body: &Value) -> (u16, String) {
-    let path = if api == Api::Anthropic { "/v1/messages" } else { "/chat/completions" };
+    let path = match api {
+        Api::Anthropic => "/v1/messages",
+        Api::Responses => "/responses",
+        _ => "/chat/completions",
+    };
     let client = http_client_builder().no_proxy().tls_certs_only([]).build().unwrap();
     let request =
         client.post(mock.base_url(api) + path).bearer_auth(KEY).header("anthropic-version", "2026-10-21");
@@ -107,6 +111,8 @@ async fn anthropic_refuses_each_banned_schema() {
         ("minItems", object(1, true, json!({ "type": "array", "minItems": 2 }))),
         ("additionalProperties", json!({ "type": "object" })),
         ("24 optional", object(25, false, json!({ "type": "string" }))),
+        ("too complex", object(18, false, json!({ "type": "string" }))),
+        ("too complex", object(14, true, json!({ "type": ["string", "null"] }))),
         ("16 union", object(17, true, json!({ "type": ["string", "null"] }))),
     ]) {
         body["output_config"] = json!({ "format": { "type": "json_schema", "schema": schema } });
@@ -115,19 +121,31 @@ async fn anthropic_refuses_each_banned_schema() {
 }
 
 #[tokio::test]
-async fn the_chat_services_refuse_each_broken_request() {
-    let edits: [(&str, &str, Edit); 7] = [
+async fn the_other_services_refuse_each_broken_request() {
+    let edits: [(&str, &str, Edit); 16] = [
         (GEMINI, "thought_signature", |b| b["messages"][2]["tool_calls"][0]["extra_content"] = Value::Null),
-        (GEMINI, "unknown name", |b| b["stream_options"] = json!({})),
+        (GEMINI, "unknown name", |b| b["store"] = json!(false)),
         (GPT, "no tool message", |b| drop(list(b, "/messages").pop())),
         (GPT, "string of JSON", |b| b["messages"][2]["tool_calls"][0]["function"]["arguments"] = json!("{")),
         (GPT, "max_completion_tokens", |b| b["max_tokens"] = json!(1)),
         (GPT, "reasoning_effort", |b| b["model"] = json!("gpt-6-sol")),
+        (GPT, "reasoning_effort", |b| b["model"] = json!("gpt-6-luna")),
+        (GPT, "does not support `none`", |b| {
+            b["model"] = json!("gpt-6.2-sol");
+            b["reasoning_effort"] = json!("none");
+        }),
+        (ASTRA, "does not support `none`", |b| b["reasoning"] = json!({ "effort": "none" })),
+        (ASTRA, "unknown parameter", |b| b["max_tokens"] = json!(100)),
+        (ASTRA, "at least 16", |b| b["max_output_tokens"] = json!(1)),
+        (ASTRA, "no tool output", |b| drop(list(b, "/input").pop())),
+        (ASTRA, "without its reasoning item", |b| drop(list(b, "/input").remove(1))),
+        (ASTRA, "not found", |b| b["input"][1]["encrypted_content"] = Value::Null),
+        (ASTRA, "must be required", |b| b["tools"][0]["parameters"]["required"] = json!([])),
         (GPT, "must be required", |b| b["tools"][0]["function"]["parameters"]["required"] = json!([])),
     ];
     for (spec, reason, edit) in edits {
         let (mock, mut body) = conversation(spec).await;
         edit(&mut body);
-        assert_refused(&mock, if spec == GEMINI { Api::Gemini } else { Api::OpenAi }, &body, reason).await;
+        assert_refused(&mock, mock.requests()[0].api, &body, reason).await;
     }
 }

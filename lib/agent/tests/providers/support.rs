@@ -8,6 +8,8 @@ use till_mock::{Mock, Raw};
 
 pub const CLAUDE: &str = "anthropic:claude-haiku-4-5";
 pub const GPT: &str = "openai:gpt-5.4-mini";
+/// A model on the Responses API.
+pub const ASTRA: &str = "openai:gpt-6-astra";
 pub const GEMINI: &str = "gemini:gemini-3.8-flash";
 
 /// Two retries, with almost no pause.

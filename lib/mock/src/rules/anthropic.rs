@@ -61,6 +61,8 @@ fn check_schemas(body: &Value) -> Verdict {
     require!(tools.iter().filter(|tool| tool["strict"] == true).count() <= 20, "more than 20 strict tools");
     require!(totals.optional <= 24, "more than 24 optional properties");
     require!(totals.unions <= 16, "more than 16 union-typed properties");
+    // These limits are not published. They are the sizes at which users have met the error.
+    require!(totals.optional < 18 && totals.unions < 14, "Schema is too complex for compilation.");
     Ok(())
 }
 

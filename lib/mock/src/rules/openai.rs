@@ -1,4 +1,4 @@
-//! Chat Completions, at OpenAI and at Gemini.
+//! Chat Completions, at OpenAI, Gemini and Ollama.
 
 use serde_json::Value;
 
@@ -31,30 +31,35 @@ pub(super) fn check(seen: &Seen, ledger: &Ledger) -> Verdict {
 
 fn check_fields(seen: &Seen) -> Verdict {
     let (model, has) = (text(&seen.body["model"]), |field| seen.body.get(field).is_some());
-    require!(
-        seen.api != Api::Gemini || !(has("stream_options") || has("store")),
-        "unknown name in the payload"
-    );
+    require!(seen.api != Api::Gemini || !has("store"), "unknown name in the payload");
     let reasons = ["o3", "o4", "gpt-5", "gpt-6"].iter().any(|family| model.starts_with(family));
     require!(!(reasons && has("max_tokens")), "max_tokens is not supported; use max_completion_tokens");
-    let tools_conflict =
-        ["gpt-5.6", "gpt-6-sol"].iter().any(|family| model.starts_with(family)) && has("tools");
+    let is_off = seen.body["reasoning_effort"] == "none";
+    require!(!(is_off && always_reasons(model)), "reasoning_effort: this model does not support `none`");
+    let reasons_by_default = ["gpt-5.6", "gpt-6", "gpt-7"].iter().any(|family| model.starts_with(family));
     require!(
-        !tools_conflict || seen.body["reasoning_effort"] == "none",
-        "tools need reasoning_effort `none`"
+        !(reasons_by_default && has("tools")) || is_off,
+        "Function tools with reasoning_effort are not supported for {model} in /v1/chat/completions. \
+         Use /v1/responses, or set reasoning_effort to `none`."
     );
     Ok(())
 }
 
+pub(super) fn always_reasons(model: &str) -> bool {
+    ["astra", "gpt-6.1-sol", "gpt-6.2-sol"].iter().any(|name| model.contains(name))
+}
+
 fn check_strict_schemas(body: &Value) -> Verdict {
     let tools = items(&body["tools"]).iter().map(|tool| (&tool["function"], "parameters"));
-    for (holder, field) in tools.chain([(&body["response_format"]["json_schema"], "schema")]) {
-        if holder["strict"] == true {
-            let mut totals = Totals::default();
-            schema::check(&holder[field], &mut totals)?;
-            require!(totals.optional == 0, "schema: every property must be required");
-        }
-    }
+    let holders = tools.chain([(&body["response_format"]["json_schema"], "schema")]);
+    let mut strict = holders.filter(|(holder, _)| holder["strict"] == true);
+    strict.try_for_each(|(holder, field)| check_strict_schema(&holder[field]))
+}
+
+pub(super) fn check_strict_schema(schema: &Value) -> Verdict {
+    let mut totals = Totals::default();
+    schema::check(schema, &mut totals)?;
+    require!(totals.optional == 0, "schema: every property must be required");
     Ok(())
 }
 

@@ -4,10 +4,9 @@ mod reply;
 
 use serde_json::{Map, Value, json};
 
-use super::client::Wire;
-use super::prices::Quirks;
+use super::profile::Target;
 use super::schema::{Complexity, Schema};
-use super::{ModelSpec, PriceTable};
+use super::wire::{Decoder, Wire};
 use crate::{AssistantMessage, Message, Request, ToolChoice, ToolResult, ToolSpec};
 
 /// Anthropic's own web search, for [`Request::server_tools`]. Its queries, results and citations come back
@@ -16,14 +15,20 @@ pub fn web_search_tool(max_uses: u32) -> Value {
     json!({ "type": "web_search_20250305", "name": "web_search", "max_uses": max_uses })
 }
 
-pub(super) struct Anthropic {
-    model: String,
-    quirks: Quirks,
+pub(super) struct Messages {
+    target: Target,
+    allowance: Allowance,
 }
 
-impl Anthropic {
-    pub(super) fn new(spec: &ModelSpec, table: &PriceTable) -> Self {
-        Self { model: spec.id().to_owned(), quirks: table.quirks(spec) }
+impl Messages {
+    /// Has the API enforce the schemas that are small enough.
+    pub(super) fn strict(target: Target) -> Self {
+        Self { target, allowance: Allowance::PER_REQUEST }
+    }
+
+    /// Has the API enforce no schema. Replies are validated locally either way.
+    pub(super) fn loose(target: Target) -> Self {
+        Self { target, allowance: Allowance::default() }
     }
 
     /// The format to enforce, if the API can, and the system prompt, which shows the shape if it may not.
@@ -34,24 +39,30 @@ impl Anthropic {
         // Search results bring citations, which the API refuses beside a format.
         let format = request.server_tools.is_empty().then(|| allowance.spend(&schema)).flatten();
         // Servers that imitate the API, such as llama.cpp, accept a format and ignore it.
-        let enforced = format.is_some() && self.model.contains("claude");
+        let enforced = format.is_some() && self.target.model.contains("claude");
         (format, if enforced { request.system.clone() } else { schema.explained_in(&request.system) })
     }
 }
 
-impl Wire for Anthropic {
-    type Decoder = reply::Blocks;
+impl Wire for Messages {
+    fn path(&self, base: &str) -> String {
+        format!("{}/v1/messages", base.trim_end_matches("/v1"))
+    }
+
+    fn decoder(&self) -> Box<dyn Decoder> {
+        Box::<reply::Blocks>::default()
+    }
 
     /// Sampling parameters, `thinking` and a forced tool choice are never sent: current models refuse them.
     fn body(&self, request: &Request) -> Value {
-        let mut allowance = Allowance::PER_REQUEST;
+        let mut allowance = self.allowance;
         let (format, system) = self.output(request, &mut allowance);
         let own_tools = request.tools.iter().map(|spec| tool(spec, &mut allowance));
         let mut tools: Vec<Value> = own_tools.chain(request.server_tools.iter().cloned()).collect();
 
         let mut body = Map::new();
         let mut set = |name: &str, value| body.insert(name.to_owned(), value);
-        set("model", json!(self.model));
+        set("model", json!(self.target.model));
         let cache = json!({ "type": "ephemeral" });
         // The first cache mark ends the part that is the same for every question: tools, then system.
         let has_system = !system.trim().is_empty();
@@ -76,21 +87,23 @@ impl Wire for Anthropic {
         if has_tools && request.tool_choice == ToolChoice::None {
             set("tool_choice", json!({ "type": "none" }));
         }
-        set("max_tokens", json!(self.quirks.max_tokens(request)));
+        set("max_tokens", json!(self.target.quirks.max_tokens(request)));
         set("stream", json!(true));
-        self.quirks.extend(&mut body);
+        self.target.quirks.extend(&mut body);
         body.into()
     }
 }
 
 /// What is left of a request's limits on schemas that the API enforces.
+#[derive(Clone, Copy, Default)]
 struct Allowance {
     schemas: usize,
     left: Complexity,
 }
 
 impl Allowance {
-    const PER_REQUEST: Self = Self { schemas: 20, left: Complexity { optional: 24, unions: 16 } };
+    /// The published limits are 24 and 16, but requests are refused as too complex well inside them.
+    const PER_REQUEST: Self = Self { schemas: 20, left: Complexity { optional: 10, unions: 10 } };
 
     /// The schema's strict form, if it has one and it fits.
     fn spend(&mut self, schema: &Schema) -> Option<Value> {

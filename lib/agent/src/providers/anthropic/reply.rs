@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value, json};
 
 use crate::providers::calls::{CallReader, filled, written};
-use crate::providers::client::{Decoder, Facts};
 use crate::providers::fault::Fault;
+use crate::providers::wire::{Decoder, Facts};
 use crate::{AssistantMessage, Delta, ModelErrorKind, OnDelta, Reply, Request, StopReason, Usage};
 
 #[derive(Default)]
-pub(in crate::providers) struct Blocks {
+pub(super) struct Blocks {
     blocks: BTreeMap<u64, Block>,
     id: Option<String>,
     model: Option<String>,
@@ -64,7 +64,7 @@ impl Decoder for Blocks {
         Facts { id: self.id.clone(), model: self.model.clone(), usage: usage(&self.usage.clone().into()) }
     }
 
-    fn finish(self, request: &Request) -> Option<Reply> {
+    fn finish(self: Box<Self>, request: &Request) -> Option<Reply> {
         let mut reader = CallReader::new(request);
         let mut turn = AssistantMessage::default();
         let mut raw = Vec::new();

@@ -4,16 +4,16 @@ mod reply;
 
 use serde_json::{Map, Value, json};
 
-use super::client::Wire;
-use super::prices::Quirks;
+use super::profile::Target;
 use super::schema::Schema;
-use super::{ModelSpec, PriceTable, Provider};
-use crate::{AssistantMessage, Message, Request, ToolCall, ToolChoice, ToolSpec};
+use super::wire::{Decoder, Wire};
+use crate::{AssistantMessage, Message, Request, ToolCall, ToolChoice, ToolResult, ToolSpec};
 
-pub(super) struct OpenAi {
-    model: String,
+pub(super) use reply::usage;
+
+pub(super) struct Chat {
+    target: Target,
     dialect: Dialect,
-    quirks: Quirks,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,14 +26,15 @@ enum Dialect {
     Compatible,
 }
 
-impl OpenAi {
-    pub(super) fn new(spec: &ModelSpec, table: &PriceTable, default_server: bool) -> Self {
-        let dialect = match spec.provider() {
-            Provider::Gemini | Provider::Ollama => Dialect::WithoutReferences,
-            _ if default_server || is_openai_model(spec.id()) => Dialect::OpenAi,
-            _ => Dialect::Compatible,
-        };
-        Self { model: spec.id().to_owned(), dialect, quirks: table.quirks(spec) }
+impl Chat {
+    /// For OpenAI's address, or one of the user's own, where the model's name says who is behind it.
+    pub(super) fn by_model(target: Target) -> Self {
+        let is_openai = target.is_default_server || is_openai_model(&target.model);
+        Self { target, dialect: if is_openai { Dialect::OpenAi } else { Dialect::Compatible } }
+    }
+
+    pub(super) fn without_references(target: Target) -> Self {
+        Self { target, dialect: Dialect::WithoutReferences }
     }
 
     /// The schema as this server wants it, and whether it is in OpenAI's strict form.
@@ -41,10 +42,7 @@ impl OpenAi {
         match self.dialect {
             Dialect::WithoutReferences => (schema.inlined(), false),
             Dialect::Compatible => (schema.clone().into_value(), false),
-            Dialect::OpenAi => match schema.strict_with_all_required() {
-                Some(strict) => (strict, true),
-                None => (schema.clone().into_value(), false),
-            },
+            Dialect::OpenAi => strict_if_possible(schema),
         }
     }
 
@@ -77,12 +75,18 @@ impl OpenAi {
 
     fn token_limit_field(&self) -> &str {
         let usual = if self.dialect == Dialect::OpenAi { "max_completion_tokens" } else { "max_tokens" };
-        self.quirks.token_limit_field.as_deref().unwrap_or(usual)
+        self.target.quirks.token_limit_field.as_deref().unwrap_or(usual)
     }
 }
 
-impl Wire for OpenAi {
-    type Decoder = reply::Chunks;
+impl Wire for Chat {
+    fn path(&self, base: &str) -> String {
+        path_under(base, "chat/completions")
+    }
+
+    fn decoder(&self) -> Box<dyn Decoder> {
+        Box::<reply::Chunks>::default()
+    }
 
     /// These servers cache a repeated prefix by themselves, so there is nothing to mark.
     fn body(&self, request: &Request) -> Value {
@@ -91,7 +95,7 @@ impl Wire for OpenAi {
 
         let mut body = Map::new();
         let mut set = |name: &str, value| body.insert(name.to_owned(), value);
-        set("model", json!(self.model));
+        set("model", json!(self.target.model));
         if !request.tools.is_empty() {
             set("tools", request.tools.iter().map(|spec| self.tool(spec)).collect());
         }
@@ -102,14 +106,31 @@ impl Wire for OpenAi {
         if !request.tools.is_empty() && request.tool_choice == ToolChoice::None {
             set("tool_choice", json!("none"));
         }
-        set(self.token_limit_field(), json!(self.quirks.max_tokens(request)));
+        set(self.token_limit_field(), json!(self.target.quirks.max_tokens(request)));
         set("stream", json!(true));
-        if self.quirks.stream_usage.unwrap_or(true) {
+        if self.target.quirks.stream_usage.unwrap_or(true) {
             set("stream_options", json!({ "include_usage": true }));
         }
-        self.quirks.extend(&mut body);
+        self.target.quirks.extend(&mut body);
         body.into()
     }
+}
+
+/// An address with no path at all is taken to have left out its `/v1`.
+pub(super) fn path_under(base: &str, endpoint: &str) -> String {
+    format!("{}/{endpoint}", if base.is_empty() { "/v1" } else { base })
+}
+
+/// The schema, and whether it is in OpenAI's strict form.
+pub(super) fn strict_if_possible(schema: &Schema) -> (Value, bool) {
+    schema
+        .strict_with_all_required()
+        .map_or_else(|| (schema.clone().into_value(), false), |strict| (strict, true))
+}
+
+/// OpenAI's formats have no flag for a failed call.
+pub(super) fn result_text(result: &ToolResult) -> String {
+    format!("{}{}", if result.is_error { "Error: " } else { "" }, result.content)
 }
 
 /// `gpt-oss` has open weights, and runs on other servers.
@@ -121,17 +142,13 @@ fn is_openai_model(id: &str) -> bool {
 fn messages(message: &Message) -> Vec<Value> {
     match message {
         Message::User { text } => vec![json!({ "role": "user", "content": text })],
-        Message::Assistant(AssistantMessage { raw: Some(raw @ Value::Object(_)), .. }) => vec![raw.clone()],
+        Message::Assistant(AssistantMessage { raw: Some(raw), .. }) if raw["role"] == "assistant" => vec![raw.clone()],
         Message::Assistant(turn) => {
             vec![assistant(&turn.text, turn.tool_calls.iter().map(tool_call).collect())]
         }
         Message::ToolResults { results } => results
             .iter()
-            .map(|result| {
-                // This format has no flag for a failed call.
-                let content = format!("{}{}", if result.is_error { "Error: " } else { "" }, result.content);
-                json!({ "role": "tool", "tool_call_id": result.call_id, "content": content })
-            })
+            .map(|result| json!({ "role": "tool", "tool_call_id": result.call_id, "content": result_text(result) }))
             .collect(),
     }
 }

@@ -5,12 +5,15 @@ use serde_json::Value;
 
 use super::{assistant, tool_call};
 use crate::providers::calls::{CallReader, filled, written};
-use crate::providers::client::{Decoder, Facts};
 use crate::providers::fault::Fault;
-use crate::{AssistantMessage, Delta, OnDelta, Reply, Request, StopReason, Usage};
+use crate::providers::wire::{Decoder, Facts};
+use crate::{AssistantMessage, Delta, ModelErrorKind, OnDelta, Reply, Request, StopReason, Usage};
+
+/// Each piece is looked up among the calls so far, so their number must be bounded.
+const MOST_CALLS: usize = 1_000;
 
 #[derive(Default)]
-pub(in crate::providers) struct Chunks {
+pub(super) struct Chunks {
     text: String,
     refusal: String,
     /// Some reasoning models want this back with the calls that it led to.
@@ -27,6 +30,8 @@ struct PartialCall {
     id: String,
     name: String,
     arguments: String,
+    /// How often `arguments` has been parsed to see whether it is complete.
+    parses: u8,
     /// Gemini's thought signature, which must go back on the same call.
     extra_content: Option<Value>,
 }
@@ -48,7 +53,7 @@ impl Decoder for Chunks {
         Facts { id: self.id.clone(), model: self.model.clone(), usage: self.usage }
     }
 
-    fn finish(mut self, request: &Request) -> Option<Reply> {
+    fn finish(mut self: Box<Self>, request: &Request) -> Option<Reply> {
         self.adopt_stray_signatures();
         let stop = self.stop_reason()?;
         let mut reader = CallReader::new(request);
@@ -86,7 +91,7 @@ impl Chunks {
                 *known = Some(text.to_owned());
             }
         }
-        self.usage = usage(&chunk["usage"]).or(self.usage);
+        self.usage = usage(&chunk["usage"], "prompt_tokens", "completion_tokens").or(self.usage);
 
         let said = &choice[part];
         if let Some(text) = filled(&said["content"]) {
@@ -97,7 +102,18 @@ impl Chunks {
         self.reasoning.push_str(filled(&said["reasoning_content"]).unwrap_or_default());
         for piece in said["tool_calls"].as_array().into_iter().flatten() {
             let piece = PartialCall::read(piece);
-            if part == "delta" { self.join(piece) } else { self.calls.push(piece) }
+            if part == "delta" {
+                self.join(piece)
+            } else {
+                self.calls.push(piece)
+            }
+            if self.calls.len() > MOST_CALLS {
+                return Err(Fault::lasting(
+                    ModelErrorKind::Protocol,
+                    format!("sent over {MOST_CALLS} calls"),
+                    "",
+                ));
+            }
         }
         Ok(())
     }
@@ -108,10 +124,12 @@ impl Chunks {
             Some(_) => call.index == new.index,
             None => new.id.is_empty() || call.id == new.id,
         });
-        match addressed {
-            Some(call) if !call.is_followed_by(&new) => call.extend(new),
-            _ => self.calls.push(new),
+        if let Some(call) = addressed
+            && !call.is_followed_by(&new)
+        {
+            return call.extend(new);
         }
+        self.calls.push(new);
     }
 
     /// A signature that came in a piece of its own belongs to the first call that has none.
@@ -146,17 +164,27 @@ impl PartialCall {
             id: filled(&piece["id"]).unwrap_or_default().to_owned(),
             name: filled(&piece["function"]["name"]).unwrap_or_default().to_owned(),
             arguments: written(&piece["function"]["arguments"]),
+            parses: 0,
             extra_content: piece.get("extra_content").filter(|extra| !extra.is_null()).cloned(),
         }
     }
 
     /// Whether `piece` starts another call, although its index and id do not say so.
-    fn is_followed_by(&self, piece: &Self) -> bool {
+    fn is_followed_by(&mut self, piece: &Self) -> bool {
         let differ = |one: &str, other: &str| !one.is_empty() && !other.is_empty() && one != other;
         let named_again = !piece.name.is_empty() && (piece.index.is_none() || !piece.arguments.is_empty());
         differ(&self.id, &piece.id)
             || differ(&self.name, &piece.name)
-            || (named_again && serde_json::from_str::<IgnoredAny>(&self.arguments).is_ok())
+            || (named_again && self.has_whole_arguments())
+    }
+
+    /// Some servers repeat the name in every piece, and parsing each time would take quadratic time.
+    fn has_whole_arguments(&mut self) -> bool {
+        if self.parses == u8::MAX {
+            return false;
+        }
+        self.parses += 1;
+        serde_json::from_str::<IgnoredAny>(&self.arguments).is_ok()
     }
 
     fn extend(&mut self, piece: Self) {
@@ -170,19 +198,21 @@ impl PartialCall {
     }
 }
 
-/// Here the prompt count includes the cached tokens; in [`Usage`] the counts do not overlap.
-fn usage(usage: &Value) -> Option<Usage> {
+/// Reads usage whose two counts have these names. The prompt's includes the cached tokens, whereas in
+/// [`Usage`] the counts do not overlap.
+pub(in crate::providers) fn usage(usage: &Value, prompt: &str, output: &str) -> Option<Usage> {
     let count = |field: &Value| field.as_u64().unwrap_or_default();
-    let prompt = usage["prompt_tokens"].as_u64()?;
-    let cache_read_tokens = count(&usage["prompt_tokens_details"]["cached_tokens"]);
-    let cache_write_tokens = count(&usage["prompt_tokens_details"]["cache_write_tokens"]);
+    let details = &usage[format!("{prompt}_details")];
+    let prompt = usage[prompt].as_u64()?;
+    let cache_read_tokens = count(&details["cached_tokens"]);
+    let cache_write_tokens = count(&details["cache_write_tokens"]);
     // Gemini may count its thinking in the total alone.
     let beyond_prompt = count(&usage["total_tokens"]).saturating_sub(prompt);
     Some(Usage {
         input_tokens: prompt.saturating_sub(cache_read_tokens).saturating_sub(cache_write_tokens),
         cache_read_tokens,
         cache_write_tokens,
-        output_tokens: count(&usage["completion_tokens"]).max(beyond_prompt),
+        output_tokens: count(&usage[output]).max(beyond_prompt),
         ..Usage::default()
     })
 }

@@ -1,5 +1,7 @@
 //! Streams a scripted turn as each service would, and remembers what it signed.
 
+mod responses;
+
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -23,7 +25,15 @@ pub(crate) struct Ledger {
 
 pub(crate) fn turn(turn: &Turn, seen: &Seen, ledger: &mut Ledger) -> Raw {
     ledger.replies += 1;
-    let mut blocks = turn.blocks.clone();
+    let limits = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
+    let limit = limits.iter().find_map(|field| seen.body[field].as_u64());
+    let is_cut_off = limit.is_some_and(|limit| limit < turn.thinking_tokens);
+    let (mut blocks, stop) = match seen.api {
+        _ if !is_cut_off => (turn.blocks.clone(), turn.stop.as_deref()),
+        Api::Anthropic => (Vec::new(), Some("max_tokens")),
+        Api::Responses => (Vec::new(), Some("max_output_tokens")),
+        _ => (Vec::new(), Some("length")),
+    };
     for (index, block) in blocks.iter_mut().enumerate() {
         let signed = signature(&seen.body, seen.messages(), index, block);
         match block["type"].as_str() {
@@ -34,8 +44,12 @@ pub(crate) fn turn(turn: &Turn, seen: &Seen, ledger: &mut Ledger) -> Raw {
         }
     }
     let model = turn.model.as_deref().map_or_else(|| seen.body["model"].clone(), Value::from);
-    let reply = Reply { blocks, model, stop: turn.stop.as_deref(), seen };
-    let events = if seen.api == Api::Anthropic { reply.messages(ledger) } else { reply.chat(ledger) };
+    let reply = Reply { blocks, model, stop, seen };
+    let events = match seen.api {
+        Api::Anthropic => reply.messages(ledger),
+        Api::Responses => reply.responses(ledger),
+        Api::OpenAi | Api::Gemini | Api::Ollama => reply.chat(ledger),
+    };
     Raw::events(events).header("request-id", &format!("req_{}", ledger.replies))
 }
 
@@ -43,7 +57,7 @@ pub(crate) fn rejection(api: Api, status: u16, reason: &str) -> Raw {
     let kind = if status == 401 { "authentication_error" } else { "invalid_request_error" };
     let body = match api {
         Api::Anthropic => json!({ "type": "error", "error": { "type": kind, "message": reason } }),
-        Api::OpenAi => json!({ "error": { "type": kind, "message": reason } }),
+        Api::OpenAi | Api::Responses | Api::Ollama => json!({ "error": { "type": kind, "message": reason } }),
         Api::Gemini => json!([{ "error": { "code": status, "message": reason } }]),
     };
     Raw::status(status, body).header("content-type", "application/json").header("request-id", "req_refused")
@@ -154,7 +168,7 @@ impl Reply<'_> {
             deltas.iter().map(|delta| chunk(json!([{ "delta": delta }]), Value::Null)).collect();
         let finish = self.stop_reason(if gemini { "stop" } else { "tool_calls" }, "stop");
         events.push(chunk(json!([{ "delta": {}, "finish_reason": finish }]), Value::Null));
-        if gemini || self.seen.body["stream_options"]["include_usage"] == true {
+        if self.seen.body["stream_options"]["include_usage"] == true {
             let usage = json!({ "prompt_tokens": tokens(&self.seen.text), "completion_tokens": self.output_tokens() });
             events.push(chunk(json!([]), usage));
         }
@@ -213,6 +227,6 @@ fn halves(text: &str) -> [String; 2] {
     [text.chars().take(middle).collect(), text.chars().skip(middle).collect()]
 }
 
-fn tokens(text: &str) -> usize {
+pub(crate) fn tokens(text: &str) -> usize {
     text.len().div_ceil(4)
 }
