@@ -70,7 +70,7 @@ impl Research {
                 crew: Arc::default(),
                 is_invented: false,
                 budget: Self::default_budget(),
-                reply_tokens: 4096,
+                reply_tokens: 8192,
                 workspaces: None,
             }),
         }

@@ -1,15 +1,16 @@
 //! Markdown files that open with YAML between two `---` lines.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use encoding_rs_io::DecodeReaderBytes;
 use serde::de::DeserializeOwned;
 
 use crate::ResearchError;
 
 /// The front matter and the body. `path` only names the file in an error.
 pub(super) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<(T, String), ResearchError> {
-    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+    let text = text.replace("\r\n", "\n");
     let (yaml, body) =
         text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---")).ok_or_else(|| {
             ResearchError::file(path, "it must open with front matter between two lines of `---`")
@@ -25,7 +26,8 @@ pub(super) fn parse<T: DeserializeOwned>(path: &Path, text: &str) -> Result<(T, 
 }
 
 pub(super) fn read(path: &Path) -> Result<String, ResearchError> {
-    fs::read_to_string(path).map_err(|error| ResearchError::file(path, error))
+    let text = fs::File::open(path).map(DecodeReaderBytes::new).and_then(io::read_to_string);
+    text.map_err(|error| ResearchError::file(path, error))
 }
 
 /// The visible entries of a folder by name, in order; none if there is no such folder.

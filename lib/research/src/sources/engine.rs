@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::{Client, RequestBuilder, StatusCode, redirect};
+use backon::{ConstantBuilder, Retryable};
+use reqwest::{Client, RequestBuilder, Response, StatusCode, redirect};
 use serde_json::{Value, json};
 use till_agent::providers::{ApiKey, http_client_builder, web_search_tool};
 use till_agent::{Message, Model, Request, Span, StopReason};
@@ -15,6 +16,7 @@ use crate::ResearchError;
 use crate::text::shorten;
 
 const TIMEOUT: Duration = Duration::from_secs(25);
+const USUAL_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 const MOST_PAUSED_TURNS: usize = 3;
 
@@ -109,20 +111,30 @@ impl Endpoint {
 
 /// Sends a request, and once more after a rate limit or a server's fault that promises to be brief.
 async fn send(request: impl Fn() -> RequestBuilder) -> Result<(StatusCode, String), Failure> {
-    let unreachable = |error| Failure::passing(root_cause(error));
-    let mut response = request().send().await.map_err(unreachable)?;
-    if response.status() == StatusCode::TOO_MANY_REQUESTS || response.status().is_server_error() {
-        let seconds = response.headers().get("retry-after").map(|value| value.to_str().ok()?.parse().ok());
-        let pause =
-            seconds.map_or(Some(Duration::from_millis(500)), |seconds| seconds.map(Duration::from_secs));
-        if let Some(pause) = pause.filter(|pause| *pause <= LONGEST_PAUSE) {
-            tokio::time::sleep(pause).await;
-            response = request().send().await.map_err(unreachable)?;
+    let attempt = || async {
+        match request().send().await {
+            Ok(response) if brief_pause(&response).is_some() => Err(response),
+            sent => Ok(sent),
         }
-    }
+    };
+    let retried = attempt
+        .retry(ConstantBuilder::new().with_max_times(1))
+        .sleep(tokio::time::sleep)
+        .adjust(|response, next| next.and(brief_pause(response)));
+    let response = retried.await.unwrap_or_else(Ok).map_err(|error| Failure::passing(root_cause(error)))?;
     let status = response.status();
     let body = limited_body(response).await.map_err(Failure::passing)?;
     Ok((status, String::from_utf8_lossy(&body).into_owned()))
+}
+
+/// How long to wait before trying again, if the response is a fault that will soon pass.
+fn brief_pause(response: &Response) -> Option<Duration> {
+    let pause = match response.headers().get("retry-after") {
+        Some(seconds) => Duration::from_secs(seconds.to_str().ok()?.parse().ok()?),
+        None => USUAL_PAUSE,
+    };
+    let may_pass = response.status() == StatusCode::TOO_MANY_REQUESTS || response.status().is_server_error();
+    (may_pass && pause <= LONGEST_PAUSE).then_some(pause)
 }
 
 /// Only the result blocks are used. What the model writes about them is thrown away.

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use dom_smoothie::{Config, Readability, TextMode};
+use encoding_rs::Encoding;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
@@ -171,20 +173,13 @@ fn depth(html: &str) -> usize {
     deepest
 }
 
-/// Text from bytes: by their byte order mark, else `charset`, else as UTF-8, else by a `meta` tag, else as
-/// Windows-1252.
+/// Text from bytes: by their byte order mark, else `charset`, else the detector's answer.
 pub(super) fn decode(bytes: &[u8], charset: Option<&str>) -> String {
-    let named = charset.and_then(|label| encoding_rs::Encoding::for_label(label.as_bytes()));
-    let utf8 = str::from_utf8(bytes).is_ok().then_some(encoding_rs::UTF_8);
-    let encoding = named.or(utf8).or_else(|| declared_encoding(bytes)).unwrap_or(encoding_rs::WINDOWS_1252);
-    encoding.decode(bytes).0.into_owned()
-}
-
-/// HTML requires the declaration within the first 1,024 bytes.
-fn declared_encoding(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(1024)]).to_ascii_lowercase();
-    let value = head.split_once("<meta")?.1.split_once("charset=")?.1;
-    let label = value.split(['"', '\'', ' ', ';', '/', '>']).find(|label| !label.is_empty())?;
-    // A tag that could be read as ASCII is not in UTF-16, whatever it says.
-    encoding_rs::Encoding::for_label(label.as_bytes()).map(encoding_rs::Encoding::output_encoding)
+    let detect = || {
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        detector.guess(None, Utf8Detection::Allow)
+    };
+    let named = charset.and_then(|label| Encoding::for_label(label.as_bytes()));
+    named.unwrap_or_else(detect).decode(bytes).0.into_owned()
 }

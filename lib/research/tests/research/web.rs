@@ -17,6 +17,7 @@ use till_research::{FetchGuard, Mode, Outcome, Report, Research, SearchEngine, W
 
 use crate::support::*;
 
+const GREEK: &str = "Το κατάστημα στέλνει τις παραγγελίες κάθε πρωί.";
 const KEY: &str = "tvly-test-0123456789abcdef";
 
 async fn answering(status: u16, body: impl ToString) -> String {
@@ -224,7 +225,7 @@ async fn fetching_is_limited_and_gives_only_the_article() {
         .route("/pdf", get(([("content-type", "application/pdf")], "%PDF")))
         .route(
             "/greek",
-            get(([("content-type", "text/html")], &b"<meta charset='greek'><p>\xe1\xe2\xe3</p>"[..])),
+            get(([("content-type", "text/html")], encoding_rs::ISO_8859_7.encode(GREEK).0.into_owned())),
         )
         .route("/latin", get(([("content-type", "text/plain; charset=iso-8859-1")], &b"Caf\xe9 \xa35"[..])));
     let site = serve(router).await;
@@ -234,7 +235,7 @@ async fn fetching_is_limited_and_gives_only_the_article() {
         ("deep", "nested too deeply"),
         ("pdf", "application/pdf, not HTML or text"),
         ("missing", "404"),
-        ("greek", "αβγ"),
+        ("greek", GREEK),
         ("latin", "[1] Café £5"),
     ] {
         let output = fetched(format!("{site}/{path}"), loopback(), PATIENT).await;
