@@ -10,7 +10,7 @@ pub(crate) mod table;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use narrator::narrate;
+pub use narrator::{narrate, narrate_after};
 pub use table::ResultTable;
 
 /// Tells a model how to point at the cells of a [`ResultTable::preview`].

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use till_retail::{Cell, Change, Role, Selection, Sort, Table, Unit};
+use till_retail::{Cell, Change, Role, Selection, Series, Sort, Table, Unit};
 
 /// The most characters of one text cell that reach a prompt or a sentence.
 const LONGEST_TEXT: usize = 80;
@@ -35,6 +35,11 @@ impl ResultTable {
     /// Gives a table its id.
     pub fn new(id: impl Into<String>, table: Table) -> Self {
         Self { id: id.into(), table }
+    }
+
+    /// Whether it was worked out from other tables, and so has no query of its own and no order lines.
+    pub fn is_derived(&self) -> bool {
+        self.query.metrics.is_empty()
     }
 
     /// The table as text for a model: at most `max_rows` numbered rows, with the names that pointers use.
@@ -86,6 +91,7 @@ impl ResultTable {
         let role = match self.query.change {
             Some(Change::Rate) => Role::ChangeRate,
             Some(_) => Role::Change,
+            None if matches!(self.query.series, Some(Series::Change | Series::YearChange)) => Role::Change,
             None if self.query.share_of.is_some() => Role::Share,
             None => return Some(first),
         };
@@ -106,9 +112,14 @@ impl ResultTable {
 
     /// The compared selection that a cell belongs to, by its column or else by its row.
     pub(crate) fn side(&self, row: usize, column: usize) -> Option<&Selection> {
+        self.query.compare.get(self.side_index(row, column)?)
+    }
+
+    /// The position of that selection in the query's `compare`.
+    pub(crate) fn side_index(&self, row: usize, column: usize) -> Option<usize> {
         let of_row = || self.columns_with(Role::Side).next().map(|side| self.key(row, side));
         let label = self.columns.get(column)?.side.clone().or_else(of_row)?;
-        self.query.compare.get(self.sides.iter().position(|side| *side == label)?)
+        self.sides.iter().position(|side| *side == label)
     }
 
     /// The number in a cell, if it has one.

@@ -2,107 +2,166 @@
 
 use till_retail::{Period, Role, Unit};
 
-use super::{MOST_LISTED, Narrator, Receipted, listed, sentence, separated};
+use super::joining::{bracketed, in_turn, listed, sentence, separated};
+use super::{MOST_LISTED, Narrator, Receipted};
 
 impl Narrator<'_> {
-    /// A table with no keys: one sentence for each metric.
+    /// A table with no keys: one sentence for each metric, which gives its direction first.
     pub(super) fn changes(&self) -> Receipted {
-        separated(self.table.columns_with(Role::Change).map(|column| sentence(self.change(column))), " ")
+        let columns = self.table.columns_with(Role::Change).enumerate();
+        in_turn(columns.map(|(index, column)| sentence(self.change(column, index == 0))))
     }
 
-    fn change(&self, column: usize) -> Receipted {
-        let (subject, verb) = self.subject(column);
-        let start = format!("{}{subject}", self.opening());
-        let ends: Vec<_> =
-            self.ends(column).map(|end| prose![self.figure(0, end), self.side(0, end)]).collect();
-        // A percentage of a percentage only confuses.
-        let is_of_ratio = self.table.columns[column].unit == Unit::Ratio;
-        let rate = self
-            .sibling(column, Role::ChangeRate)
-            .filter(|&rate| !is_of_ratio && self.table.value(0, rate).is_some());
-        let Some(change) = self.table.value(0, column).filter(|change| *change != 0.0) else {
-            return prose![start, format!(" {verb} "), listed(ends)];
-        };
-        if !self.is_over_time() {
-            let rate = rate.map(|rate| prose![" (", self.figure(0, rate), ")"]).unwrap_or_default();
-            return prose![
-                start,
-                format!(" {verb} "),
-                listed(ends),
-                ", a difference of ",
-                self.figure(0, column),
-                rate
-            ];
+    fn change(&self, column: usize, is_first: bool) -> Receipted {
+        let subject = self.subject(column);
+        let topic = if is_first { self.basis() + &self.in_scope(&subject) } else { subject.words.clone() };
+        let [before, after] = self.ends(column);
+        let at = |end: usize| prose![self.side(0, end), bracketed([self.figure(0, end)])];
+        let amount =
+            prose![self.size(0, column), bracketed(self.rate(0, column).map(|rate| self.size(0, rate)))];
+        match self.value(0, column) {
+            None => {
+                let end = |end: usize| match self.value(0, end) {
+                    Some(_) => prose![self.figure(0, end), self.side(0, end)],
+                    None => prose!["unknown", at(end)],
+                };
+                let ends = listed([before, after].map(end));
+                prose![format!("{topic} {} ", subject.was()), ends, ", so no change can be given"]
+            }
+            Some(0.0) => prose![format!("{topic} {} the same", subject.was()), at(after), " as", at(before)],
+            Some(change) if self.is_over_time() => {
+                let moved = if change > 0.0 { " rose by " } else { " fell by " };
+                // The first sentence has named the two periods.
+                let ends = match is_first {
+                    true => self.both_ends(0, column),
+                    false => prose![", from ", self.figure(0, before), " to ", self.figure(0, after)],
+                };
+                prose![topic, moved, amount, ends]
+            }
+            Some(change) => {
+                let more = if change > 0.0 { "higher" } else { "lower" };
+                prose![
+                    format!("{topic} {} {more}", subject.was()),
+                    at(after),
+                    " than",
+                    at(before),
+                    ", by ",
+                    amount
+                ]
+            }
         }
-        let rate = rate.map(|rate| prose![" (", self.size(0, rate), ")"]).unwrap_or_default();
-        let moved = if change > 0.0 { " rose by " } else { " fell by " };
-        prose![start, moved, self.size(0, column), rate, ", from ", separated(ends, " to ")]
+    }
+
+    /// Tells a comparison of the same days from the uncut one that may follow it.
+    fn basis(&self) -> String {
+        let is_cut = |narrator: &Narrator| {
+            narrator.table.query.like_for_like && (0..2).any(|side| narrator.side_at(side).contains(" to "))
+        };
+        let follows_cut = self.earlier.is_some_and(|table| {
+            table.query.metrics == self.table.query.metrics && is_cut(&Narrator { table, ..*self })
+        });
+        match self.table.query.like_for_like {
+            true if is_cut(self) => "like for like, ",
+            false if follows_cut => "counting every day that the data has, ",
+            _ => "",
+        }
+        .into()
+    }
+
+    /// ", from £5.00 in 2010 to £7.00 in 2011". Ranges of dates have a "to" of their own, and are set apart.
+    fn both_ends(&self, row: usize, column: usize) -> Receipted {
+        let [before, after] = self.ends(column).map(|end| prose![self.figure(row, end), self.side(row, end)]);
+        match self.is_over_time() && !before.text.contains(" to ") && !after.text.contains(" to ") {
+            true => prose![", from ", before, " to ", after],
+            false => prose![": ", after, ", against ", before],
+        }
+    }
+
+    /// The column that gives a change as a rate. A percentage of a percentage only confuses.
+    pub(super) fn rate(&self, row: usize, change: usize) -> Option<usize> {
+        let is_of_ratio = self.table.columns[change].unit == Unit::Ratio;
+        self.sibling(change, Role::ChangeRate).filter(|&rate| !is_of_ratio && self.value(row, rate).is_some())
     }
 
     pub(super) fn is_change(&self) -> bool {
-        self.table.query.change.is_some()
+        let query = &self.table.query;
+        query.change.is_some()
+            && query.series.is_none()
+            && self.table.columns_with(Role::Change).next().is_some()
     }
 
-    /// Groups ranked by their change, `rows` being in that order.
+    /// " in 2011 against 2010", for a condition on a change.
+    pub(super) fn between_sides(&self) -> String {
+        match self.table.query.having_change.is_empty() {
+            true => String::new(),
+            false => {
+                let before = self.side_at(0);
+                let before = before.strip_prefix(" in").or(before.strip_prefix(" for")).unwrap_or(&before);
+                format!("{}, compared with{before}", self.side_at(1))
+            }
+        }
+    }
+
+    /// Groups ranked by their change, `rows` being in that order. `among` leads into the claim.
     pub(super) fn ranked_changes(
         &self,
         rows: &[usize],
         keys: &[usize],
         column: usize,
-        lowest: bool,
+        among: &str,
     ) -> Receipted {
         let Some((&first, others)) = rows.split_first() else { return Receipted::default() };
-        let metric =
-            self.plain_metric(column).map_or_else(|| self.subject(column).0, |metric| metric.label());
-        let change = self.table.value(first, column).unwrap_or_default();
-        let what = match (self.is_over_time(), lowest) {
-            (true, false) if change > 0.0 => "largest rise",
-            (true, true) if change < 0.0 => "largest fall",
-            (_, false) => "highest change",
-            (_, true) => "lowest change",
+        let metric = match self.plain_metric(column) {
+            Some(metric) => self.term(metric).label,
+            None => self.subject(column).bare().to_owned(),
         };
-        let ends = self.ends(column).map(|end| prose![self.figure(first, end), self.side(first, end)]);
+        let change = self.value(first, column).unwrap_or_default();
+        let what = match (self.is_over_time() && change != 0.0, self.lowest_first(), change > 0.0) {
+            (true, false, true) => "largest rise",
+            (true, true, false) => "largest fall",
+            (true, false, false) => "smallest fall",
+            (true, true, true) => "smallest rise",
+            (false, false, _) => "highest change",
+            (false, true, _) => "lowest change",
+        };
+        let is_tied = others.first().is_some_and(|&next| self.value(next, column) == Some(change));
+        let (name, had) = (self.row_name(first, keys), if is_tied { "tied for" } else { "had" });
         let lead = prose![
-            self.opening(),
-            self.among(),
-            format!("{} had the {what} in {metric}: ", self.row_name(first, keys)),
+            format!(
+                "{}{among}{name} {had} the {what} in {metric}{}, ",
+                self.basis(),
+                self.scope_of_rows(true)
+            ),
             self.movement(first, column),
-            ", from ",
-            separated(ends, " to "),
+            self.both_ends(first, column),
         ];
-        let item = |&row: &usize| self.item(row, keys, column);
-        let next = match others {
-            [] => Receipted::default(),
-            _ => prose![" Next came ", listed(others.iter().take(MOST_LISTED - 1).map(item)), "."],
-        };
-        prose![sentence(lead), next]
+        let next = listed(others.iter().take(MOST_LISTED - 1).map(|&row| self.item(row, keys, column)));
+        let next = if others.is_empty() { next } else { separated(["next came".into(), next], " ") };
+        in_turn([lead, next].map(sentence))
     }
 
     /// "up £5.00" or "down 2.0%". Between places, or backwards in time, the figure keeps its sign instead.
     pub(super) fn movement(&self, row: usize, column: usize) -> Receipted {
-        match self.table.value(row, column).filter(|_| self.is_over_time()) {
+        match self.value(row, column).filter(|_| self.is_over_time() || self.table.query.series.is_some()) {
             Some(change) if change > 0.0 => prose!["up ", self.size(row, column)],
             Some(change) if change < 0.0 => prose!["down ", self.size(row, column)],
             _ => prose!["a change of ", self.figure(row, column)],
         }
     }
 
-    fn size(&self, row: usize, column: usize) -> Receipted {
-        Receipted::figure(self.table.size(row, column), self.table, row, column)
-    }
-
     /// The two columns that a change is taken between.
-    fn ends(&self, change: usize) -> impl Iterator<Item = usize> {
+    fn ends(&self, change: usize) -> [usize; 2] {
         let columns = &self.table.columns;
-        let is_end = move |&end: &usize| {
+        let is_end = |&end: &usize| {
             matches!(columns[end].role, Role::Value | Role::Count)
                 && columns[end].metric == columns[change].metric
         };
-        self.table.figure_columns().filter(is_end)
+        let mut ends = self.table.figure_columns().filter(is_end);
+        [ends.next(), ends.next()].map(|end| end.unwrap_or(change))
     }
 
     /// Whether the second selection is the first at a later time, so that "rose" and "fell" are true to it.
-    fn is_over_time(&self) -> bool {
+    pub(super) fn is_over_time(&self) -> bool {
         let start = |period: Period| period.dates(self.phrases.0.last_day()).0;
         match self.table.query.compare.as_slice() {
             [from, to] if from.filters == to.filters => {

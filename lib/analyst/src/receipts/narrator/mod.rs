@@ -11,39 +11,75 @@ macro_rules! prose {
     }};
 }
 
+mod bands;
 mod changes;
+mod figures;
+mod groups;
+mod joining;
 mod phrases;
 mod rankings;
+mod scope;
+mod series;
+mod terms;
 mod totals;
 
-use till_retail::{Dataset, Dimension, Filter, FilterOp, Metric, Period, Role, Summary, Unit, joined};
+use till_retail::{Dataset, Dimension, Role, joined};
 
+use self::joining::{capitalised, in_turn, listed, sentence};
 use self::phrases::Phrases;
+use super::table::shortened;
 use super::{Receipted, ResultTable};
 
 /// The most rows that one sentence lists; the table shows the rest.
 const MOST_LISTED: usize = 5;
+/// After this many bytes, the next table starts a new paragraph.
+const FULL_PARAGRAPH: usize = 200;
 
-/// Says what the tables show, a paragraph each, with a receipt for every figure.
+/// Says what the tables show, as one answer, with a receipt for every figure.
 ///
 /// `dataset` is the one that they came from, and gives product names and relative dates.
 pub fn narrate(tables: &[ResultTable], dataset: &Dataset) -> Receipted {
-    let paragraphs = tables.iter().map(|table| Narrator { table, phrases: Phrases(dataset) }.paragraph());
-    separated(paragraphs, "\n\n")
+    narrate_after("", tables, dataset)
 }
 
+/// [`narrate`], with a first sentence that carries on from `lead`, such as "Yes, ".
+pub fn narrate_after(lead: &str, tables: &[ResultTable], dataset: &Dataset) -> Receipted {
+    let mut answer = Receipted::from(lead);
+    for (index, table) in tables.iter().enumerate() {
+        let earlier = index.checked_sub(1).map(|index| &tables[index]);
+        let told = Narrator { table, earlier, phrases: Phrases(dataset) }.tell();
+        if earlier.is_some() {
+            let last_line = answer.text.lines().last().unwrap_or_default();
+            let runs_on = last_line.len() < FULL_PARAGRAPH && !last_line.starts_with("- ");
+            answer.append(if runs_on && !told.text.contains('\n') { " " } else { "\n\n" });
+        }
+        answer.append(if earlier.is_none() && !lead.is_empty() { told } else { capitalised(told) });
+    }
+    answer
+}
+
+/// Its methods give text whose first sentence has no capital yet, so that other words can lead into it.
+#[derive(Clone, Copy)]
 struct Narrator<'a> {
     table: &'a ResultTable,
+    /// The table that was told just before this one.
+    earlier: Option<&'a ResultTable>,
     phrases: Phrases<'a>,
 }
 
 impl Narrator<'_> {
-    fn paragraph(&self) -> Receipted {
-        let keys: Vec<usize> = self.table.columns_with(Role::Key).collect();
+    fn tell(&self) -> Receipted {
+        let keys = self.keys();
         if self.table.rows.is_empty() || self.table.figure_columns().next().is_none() {
             self.nothing()
+        } else if self.table.is_derived() {
+            self.derived()
+        } else if let Some(band) = self.table.columns_with(Role::Band).next() {
+            self.bands(band, &keys)
         } else if !keys.is_empty() {
-            self.groups(&keys)
+            let told = self.groups(&keys);
+            let extent = self.extent(&told, &keys);
+            in_turn([told, extent])
         } else if self.is_change() {
             self.changes()
         } else {
@@ -52,44 +88,35 @@ impl Narrator<'_> {
     }
 
     fn nothing(&self) -> Receipted {
-        let query = &self.table.query;
-        if !self.table.no_data && !query.having.is_empty() {
-            let bounds = self.phrases.bounds(&query.having);
-            return format!("No {} had {bounds}{}.", self.group_noun(true), self.scope()).into();
+        let conditions = self.conditions();
+        if !self.table.no_data && !conditions.is_empty() {
+            return format!("no {} had {conditions}{}.", self.group_noun(true), self.scope()).into();
         }
-        let sides = query.compare.iter().map(|side| self.phrases.side(side).trim().to_owned());
-        let sides = joined(sides, "or");
-        let what = if self.table.no_data { "There is no data" } else { "There is nothing to list" };
-        format!("{}.", format!("{what}{} {sides}", self.scope()).trim_end()).into()
+        let sides = (0..self.table.query.compare.len()).map(|side| self.side_at(side).trim().to_owned());
+        let what = if self.table.no_data { "there is no data" } else { "there is nothing to list" };
+        sentence(format!("{what}{} {}", self.scope(), joined(sides, "or")).trim_end().into())
     }
 
-    /// What the whole query selects, with a leading space.
-    fn scope(&self) -> String {
-        let query = &self.table.query;
-        self.phrases.scope(&query.filters, query.period, &query.among)
-    }
-
-    /// The scope without what the names of the rows say anyway. A superlative still needs its limits.
-    fn scope_of_rows(&self, is_superlative: bool) -> String {
-        let query = &self.table.query;
-        let lists_rows = |filter: &&Filter| {
-            filter.op == FilterOp::Is
-                && filter.values.len() > 1
-                && query.summary.is_none()
-                && query.by.contains(&filter.dimension)
+    /// A table with no query says only what its first row holds.
+    fn derived(&self) -> Receipted {
+        let figure = |column: usize| {
+            let name = shortened(&self.table.columns[column].name).replace('_', " ");
+            prose![name, " is ", self.figure(0, column)]
         };
-        let (listing, filters): (Vec<_>, Vec<_>) = query.filters.iter().partition(lists_rows);
-        let is_limited =
-            is_superlative && listing.iter().any(|filter| !query.per.contains(&filter.dimension));
-        let keys_give_year = self
-            .table
-            .columns_with(Role::Key)
-            .any(|key| matches!(self.dimension(key), Dimension::Quarter | Dimension::Month));
-        let is_year = |period: &Period| period.to_string().parse::<u16>().is_ok();
-        let period = query.period.filter(|period| is_superlative || !keys_give_year || !is_year(period));
-        let scope =
-            self.phrases.scope(&filters.into_iter().cloned().collect::<Vec<_>>(), period, &query.among);
-        format!("{}{scope}", if is_limited { " of those compared" } else { "" })
+        let keys: Vec<_> = self.table.columns_with(Role::Key).collect();
+        let row = if keys.is_empty() { String::new() } else { format!("for {}, ", self.row_name(0, &keys)) };
+        sentence(prose![row, listed(self.table.figure_columns().map(figure))])
+    }
+
+    /// The key columns that tell rows apart. One that the selection fixes is named there instead.
+    fn keys(&self) -> Vec<usize> {
+        let is_free = |key: &usize| !self.is_fixed(*key) || self.table.query.series.is_some();
+        self.table.columns_with(Role::Key).filter(is_free).collect()
+    }
+
+    fn dimension(&self, column: usize) -> Dimension {
+        let column = &self.table.columns[column];
+        column.dimension.clone().unwrap_or_else(|| column.name.as_str().into())
     }
 
     /// What the query groups by, leaving out what it is taken `per`: "customers", "month".
@@ -100,111 +127,8 @@ impl Narrator<'_> {
         match dimensions[..] {
             [] => if plural { "selections" } else { "selection" }.into(),
             [only] if plural => only.plural(),
-            _ if plural => format!("combinations of {}", joined(labels, "and")),
-            _ => joined(labels, "and"),
+            [_] => labels.concat(),
+            _ => format!("combination{} of {}", if plural { "s" } else { "" }, joined(labels, "and")),
         }
     }
-
-    /// " with at least 50 orders", if the query bounds its groups.
-    fn with_bounds(&self) -> String {
-        match self.table.query.having.as_slice() {
-            [] => String::new(),
-            bounds => format!(" with {}", self.phrases.bounds(bounds)),
-        }
-    }
-
-    fn dimension(&self, column: usize) -> Dimension {
-        let column = &self.table.columns[column];
-        column.dimension.clone().unwrap_or_else(|| column.name.as_str().into())
-    }
-
-    /// The metric of a column that holds one as it is, not as a count or an average of groups.
-    fn plain_metric(&self, column: usize) -> Option<Metric> {
-        self.table.columns[column].metric.filter(|_| self.table.query.summary.is_none())
-    }
-
-    /// What a column measures, as the subject of a sentence, and the verb that agrees with it.
-    fn subject(&self, column: usize) -> (String, &'static str) {
-        let column = &self.table.columns[column];
-        let Some(metric) = column.metric.filter(|_| column.role != Role::Count) else {
-            return (format!("the number of {}{}", self.group_noun(true), self.with_bounds()), "was");
-        };
-        let (subject, verb) = phrases::subject(metric);
-        let (bare, bounds) = (subject.trim_start_matches("the "), self.with_bounds());
-        match self.table.query.summary {
-            None if column.role == Role::Share => {
-                let part = self.table.query.share_of.as_ref().map(|part| self.phrases.side(part));
-                (format!("the share of {}{}", metric.label(), part.unwrap_or_default()), "was")
-            }
-            None => (subject, verb),
-            Some(Summary::Mean) => (format!("the mean {bare} per {}{bounds}", self.group_noun(false)), "was"),
-            Some(Summary::Median) => {
-                (format!("the median {bare} per {}{bounds}", self.group_noun(false)), "was")
-            }
-            Some(_) => (format!("{subject} across {}{}{bounds}", self.cut(), self.group_noun(true)), verb),
-        }
-    }
-
-    /// "the top 10 ", if a summary covers only those.
-    fn cut(&self) -> String {
-        match (self.table.query.top, self.table.query.bottom) {
-            _ if !self.table.query.per.is_empty() => String::new(),
-            (Some(top), _) => format!("the top {top} "),
-            (_, Some(bottom)) => format!("the bottom {bottom} "),
-            _ => String::new(),
-        }
-    }
-
-    fn figure(&self, row: usize, column: usize) -> Receipted {
-        let unit = if self.table.columns[column].unit == Unit::Days { " days" } else { "" };
-        prose![Receipted::figure(self.table.shown(row, column), self.table, row, column), unit]
-    }
-
-    /// A figure with the words that say what it is: "414 orders", "up £12.00", "8.4% of the total".
-    fn described(&self, row: usize, column: usize) -> Receipted {
-        let (figure, value) = (self.figure(row, column), self.table.value(row, column));
-        match (self.table.columns[column].role, self.plain_metric(column)) {
-            (Role::Change | Role::ChangeRate, _) => self.movement(row, column),
-            (Role::Share, Some(metric)) if self.table.query.metrics.len() > 1 => {
-                prose![figure, format!(" of total {}", metric.label())]
-            }
-            (Role::Share, _) => prose![figure, " of the total"],
-            (Role::Whole, _) => prose!["out of ", figure],
-            (_, Some(metric)) => {
-                let (before, after) = phrases::around_figure(metric, value);
-                prose![before, figure, after]
-            }
-            _ => figure,
-        }
-    }
-}
-
-fn separated(parts: impl IntoIterator<Item = Receipted>, separator: &str) -> Receipted {
-    let mut all = Receipted::default();
-    for part in parts.into_iter().filter(|part| !part.text.is_empty()) {
-        all.append(if all.text.is_empty() { "" } else { separator });
-        all.append(part);
-    }
-    all
-}
-
-/// "A, B and C".
-fn listed(parts: impl IntoIterator<Item = Receipted>) -> Receipted {
-    let mut parts: Vec<_> = parts.into_iter().collect();
-    let last = parts.pop().unwrap_or_default();
-    separated([separated(parts, ", "), last], " and ")
-}
-
-/// Adds the capital and the full stop.
-fn sentence(words: Receipted) -> Receipted {
-    prose![capitalised(words), "."]
-}
-
-/// Only an ASCII letter changes, so the receipts keep their places.
-fn capitalised(mut words: Receipted) -> Receipted {
-    let starts_with_figure = words.receipts.first().is_some_and(|receipt| receipt.start == 0);
-    if let Some(first) = words.text.get_mut(..1).filter(|_| !starts_with_figure) {
-        first.make_ascii_uppercase();
-    }
-    words
 }

@@ -1,64 +1,13 @@
-//! The English for metrics, keys and selections.
+//! The English for keys, filters and periods.
 
-use till_retail::{
-    Among, Bound, Comparison, Dataset, Dimension, Filter, FilterOp, Keep, Metric, Period, Selection, Unit,
-    joined,
-};
+use till_retail::{Among, Dataset, Dimension, Filter, FilterOp, Keep, Period, Query, Selection, joined};
 
+use super::joining::ordinal;
+use super::terms::Term;
 use crate::receipts::table::shortened;
 
-/// A metric as the subject of a sentence, with its verb: "returns came to".
-pub(super) fn subject(metric: Metric) -> (String, &'static str) {
-    match metric {
-        Metric::Units => ("units sold".into(), "came to"),
-        Metric::Returns | Metric::Charges | Metric::UnitsReturned | Metric::OrdersPerCustomer => {
-            (metric.label(), "came to")
-        }
-        _ if metric.unit() == Unit::Count => (format!("the number of {}", metric.label()), "was"),
-        _ if takes_article(metric) => (format!("the {}", metric.label()), "was"),
-        _ => (metric.label(), "was"),
-    }
-}
-
-fn takes_article(metric: Metric) -> bool {
-    let label = metric.label();
-    label.starts_with("average") || label.ends_with("rate") || label.ends_with("score")
-}
-
-/// What stands before and after a figure to say what it measures: "a return rate of 5%", "414 orders".
-pub(super) fn around_figure(metric: Metric, figure: Option<f64>) -> (String, String) {
-    let label = metric.label();
-    match metric.unit() {
-        Unit::Count if figure == Some(1.0) => (String::new(), format!(" {}", singular(&label))),
-        Unit::Count => (String::new(), format!(" {label}")),
-        _ if metric == Metric::OrdersPerCustomer => (String::new(), format!(" {label}")),
-        _ if metric.is_additive() => (String::new(), format!(" in {label}")),
-        _ if label.starts_with("average") => (format!("an {label} of "), String::new()),
-        _ if takes_article(metric) => (format!("a {label} of "), String::new()),
-        _ => (format!("{label} of "), String::new()),
-    }
-}
-
-fn singular(counted: &str) -> String {
-    counted.strip_suffix('s').map_or_else(|| counted.replace("units", "unit"), String::from)
-}
-
-/// "had the highest revenue", "sold the fewest units".
-pub(super) fn superlative(metric: Metric, lowest: bool, of_products: bool) -> String {
-    let verb = match metric {
-        Metric::Units if of_products => "sold",
-        Metric::Units => "accounted for",
-        _ => "had",
-    };
-    let counted = metric.unit() == Unit::Count || metric == Metric::OrdersPerCustomer;
-    let degree = match (counted, lowest) {
-        (true, false) => "most",
-        (true, true) => "fewest",
-        (false, false) => "highest",
-        (false, true) => "lowest",
-    };
-    format!("{verb} the {degree} {}", metric.label())
-}
+/// The most values of one filter that a sentence names.
+const MOST_NAMED: usize = 8;
 
 /// Words selections, which need the data for product names and relative dates.
 #[derive(Clone, Copy)]
@@ -82,6 +31,8 @@ impl Phrases<'_> {
             Dimension::Cohort => format!("the {} cohort", calendar()),
             Dimension::MonthsSinceFirst => format!("month {key}"),
             Dimension::Hour => format!("the {key:0>2}:00 hour"),
+            Dimension::OrderType => format!("{key} orders"),
+            Dimension::DayOfMonth => format!("the {}", ordinal(&key)),
             Dimension::Column(_) => format!("{} {key}", dimension.label()),
             _ if dimension.is_calendar() => calendar(),
             _ => key,
@@ -90,64 +41,32 @@ impl Phrases<'_> {
 
     /// Keys as a place or time: "in France and Spain", "on Monday", "for customer 14646".
     pub fn place(self, dimension: &Dimension, keys: &[String]) -> String {
-        let preposition = match dimension {
-            Dimension::Day | Dimension::Weekday => "on",
-            Dimension::MonthsSinceFirst => "at",
-            Dimension::Product
-            | Dimension::Customer
-            | Dimension::Order
-            | Dimension::Cohort
-            | Dimension::Column(_) => "for",
-            _ => "in",
-        };
-        format!("{preposition} {}", self.names(dimension, keys))
+        format!("{} {}", preposition(dimension), self.names(dimension, keys))
     }
 
     fn names(self, dimension: &Dimension, keys: &[String]) -> String {
-        const MOST: usize = 8;
-        let named = keys.iter().take(MOST).map(|key| self.name(dimension, key));
-        joined(named.chain((keys.len() > MOST).then(|| "others".into())), "and")
+        let named = keys.iter().take(MOST_NAMED).map(|key| self.name(dimension, key));
+        joined(named.chain((keys.len() > MOST_NAMED).then(|| "others".into())), "and")
     }
 
-    /// A selection as it follows a noun, with a leading space: " in Germany in 2011". Empty for everything.
-    pub fn scope(self, filters: &[Filter], period: Option<Period>, among: &[Among]) -> String {
-        let filters = filters.iter().map(|filter| self.filter(filter));
-        let parts = filters.chain(period.map(|period| period.phrase(self.0.last_day())));
-        let picked = joined(among.iter().map(|among| self.among(among)), "and");
-        let picked = picked.replace("and among those who", "and who");
-        parts.chain((!among.is_empty()).then_some(picked)).map(|part| format!(" {part}")).collect()
-    }
-
-    /// One side of a comparison, with a leading space.
-    pub fn side(self, selection: &Selection) -> String {
-        let scope = self.scope(&selection.filters, selection.period, &[]);
-        match scope.strip_prefix(" from").filter(|_| selection.filters.is_empty()) {
-            // "From £5 from January to March to £7" would be hard to follow.
-            Some(range) => format!(" for{range}"),
-            None if scope.is_empty() => " overall".into(),
-            None => scope,
-        }
-    }
-
-    /// "at least 50 orders and revenue over £10,000.00".
-    pub fn bounds(self, bounds: &[Bound]) -> String {
-        let bound = |bound: &Bound| {
-            let comparison = match bound.op {
-                Comparison::Over => "more than".into(),
-                Comparison::Under => "less than".into(),
-                other => other.name().replace('_', " "),
-            };
-            let figure = bound.metric.unit().format(bound.value, self.0.currency());
-            let (before, after) = around_figure(bound.metric, Some(bound.value));
-            let days = if bound.metric.unit() == Unit::Days { " days" } else { "" };
-            format!("{before}{comparison} {}{days}{after}", figure.trim_end_matches(".00"))
+    /// "in 2010", "from 1 to 9 December 2011".
+    pub fn when(self, period: Period) -> String {
+        let phrase = period.phrase(self.0.last_day());
+        let Some((start, end)) = phrase.split_once(" to ").filter(|_| phrase.starts_with("from ")) else {
+            return phrase;
         };
-        joined(bounds.iter().map(bound), "and")
+        let mut start: Vec<_> = start.split(' ').collect();
+        let repeated = start[2..].iter().rev().zip(end.split(' ').rev()).take_while(|(a, b)| *a == b).count();
+        start.truncate(start.len() - repeated);
+        format!("{} to {end}", start.join(" "))
     }
 
-    fn filter(self, Filter { dimension, op, values }: &Filter) -> String {
+    pub fn filter(self, Filter { dimension, op, values }: &Filter) -> String {
         let quoted = || joined(values.iter().map(|words| format!("\"{}\"", shortened(words))), "or");
         match (op, dimension) {
+            (FilterOp::Is, Dimension::DayOfMonth) => {
+                format!("{} of the month", self.place(dimension, values))
+            }
             (FilterOp::Is, _) => self.place(dimension, values),
             (FilterOp::IsNot, Dimension::Country | Dimension::Segment) => {
                 format!("outside {}", self.names(dimension, values))
@@ -162,29 +81,80 @@ impl Phrases<'_> {
         }
     }
 
-    fn among(self, among: &Among) -> String {
-        let scope = self.scope(&among.filters, among.period, &[]);
-        let goods = scope.strip_prefix(" for").unwrap_or(&scope);
-        let sales = match among.having.is_empty() {
-            true => format!("sales{scope}"),
-            false => format!("{}{scope}", self.bounds(&among.having)),
+    /// A filter that has just been named: "there", "for those products".
+    pub fn again(Filter { dimension, op, values }: &Filter) -> Option<String> {
+        let preposition = preposition(dimension);
+        match (op, values.len()) {
+            (FilterOp::Is | FilterOp::IsNot, _) if *dimension == Dimension::Country => Some("there".into()),
+            (FilterOp::Is, 1) => Some(format!("{preposition} that {}", dimension.label())),
+            (FilterOp::Is | FilterOp::NameHas, _) => {
+                Some(format!("{preposition} those {}", dimension.plural()))
+            }
+            _ => None,
+        }
+    }
+
+    /// A compared selection by its label: "in the EU", "for Mornings".
+    pub fn labelled(side: &Selection, label: &str) -> String {
+        let is_place =
+            !side.filters.is_empty() && side.filters.iter().all(|own| own.dimension == Dimension::Country);
+        match shortened(label) {
+            label if is_place && label.starts_with("Rest of") => format!("in the r{}", &label[1..]),
+            label if is_place && takes_the(&label) => format!("in the {label}"),
+            label if is_place => format!("in {label}"),
+            label => format!("for {label}"),
+        }
+    }
+
+    /// "among those who bought in 2010 and who did not buy in 2011", after the filters in `said`.
+    pub fn among(self, picks: &[Among], said: &[Filter]) -> String {
+        let phrases = picks.iter().map(|among| self.pick(among, said));
+        joined(phrases, "and").replace("and among those who", "and who")
+    }
+
+    fn pick(self, among: &Among, said: &[Filter]) -> String {
+        let filter = |filter: &Filter| {
+            Self::again(filter).filter(|_| said.contains(filter)).unwrap_or_else(|| self.filter(filter))
         };
+        let parts = among.filters.iter().map(filter).chain(among.period.map(|period| self.when(period)));
+        let scope: String = parts.map(|part| format!(" {part}")).collect();
+        let names_goods = among.filters.first().is_some_and(|filter| filter.dimension == Dimension::Product);
+        let goods = scope.strip_prefix(" for").filter(|_| names_goods).unwrap_or(&scope);
+        let bounds = among.having.iter();
+        let bounds =
+            bounds.map(|bound| Term::new(bound.metric, &Query::default()).bounded(bound, self.0.currency()));
+        let sales = if among.having.is_empty() { "sales".into() } else { joined(bounds, "and") };
         match among.keep {
             Keep::CustomersWhoBought if among.having.is_empty() => format!("among those who bought{goods}"),
             Keep::CustomersWhoDidNot if among.having.is_empty() => {
                 format!("among those who did not buy{goods}")
             }
             Keep::BoughtTogether => format!("when bought together with{goods}"),
-            keep if keep.is_negative() => format!("among {} without {sales}", keep.dimension().plural()),
-            keep => format!("among {} with {sales}", keep.dimension().plural()),
+            keep if keep.is_negative() => {
+                format!("among {} without {sales}{scope}", keep.dimension().plural())
+            }
+            keep => format!("among {} with {sales}{scope}", keep.dimension().plural()),
         }
     }
 }
 
-fn takes_the(country: &str) -> bool {
-    country.starts_with("United ")
-        || ["lands", "Republic", "Indies", "Community", "Philippines"]
-            .iter()
-            .any(|end| country.ends_with(end))
-        || ["UK", "USA", "US", "UAE"].contains(&country)
+fn preposition(dimension: &Dimension) -> &'static str {
+    match dimension {
+        Dimension::Day | Dimension::Weekday | Dimension::DayOfMonth => "on",
+        Dimension::MonthsSinceFirst => "at",
+        Dimension::Product
+        | Dimension::Customer
+        | Dimension::Order
+        | Dimension::OrderType
+        | Dimension::Cohort
+        | Dimension::Column(_) => "for",
+        _ => "in",
+    }
+}
+
+fn takes_the(place: &str) -> bool {
+    let endings = ["lands", "Republic", "Indies", "Community", "Philippines", "Nordics", "Americas", "East"];
+    place.starts_with("United ")
+        || endings.iter().any(|end| place.ends_with(end))
+        || ["UK", "USA", "US", "UAE", "EU"].contains(&place)
 }

@@ -1,139 +1,150 @@
 //! Tables with no keys: single figures, several metrics, shares and selections side by side.
 
-use till_retail::{Dimension, Metric, Role, Unit, joined};
+use till_retail::{Dimension, FilterOp, Metric, Role, Unit, joined};
 
-use super::{Narrator, Receipted, listed, sentence, separated};
+use super::joining::{bracketed, in_turn, listed, sentence};
+use super::{Narrator, Receipted};
 
 impl Narrator<'_> {
     pub(super) fn totals(&self) -> Receipted {
         let table = self.table;
         let values: Vec<usize> =
             table.columns_with(Role::Value).chain(table.columns_with(Role::Count)).collect();
-        let sentences: Vec<Receipted> = if !table.query.compare.is_empty() {
-            values.iter().map(|&column| self.side_by_side(column)).collect()
+        let is_first = |column: &usize| values.first() == Some(column);
+        let sentences: Vec<Receipted> = if table.columns_with(Role::Side).next().is_some() {
+            values.iter().map(|column| self.side_by_side(*column, is_first(column))).collect()
         } else if table.query.share_of.is_some() {
-            values.iter().map(|&column| self.share(column)).collect()
+            values.iter().map(|column| self.share(*column, is_first(column))).collect()
         } else {
             vec![self.statements(&values)]
         };
-        separated(sentences.into_iter().map(sentence), " ")
+        in_turn(sentences.into_iter().map(sentence))
     }
 
     fn statements(&self, columns: &[usize]) -> Receipted {
-        let scope = self.scope();
-        if let ([only], false) = (columns, scope.is_empty()) {
-            return self.statement(*only, &scope);
+        match (columns, self.scope()) {
+            ([only], scope) if !scope.is_empty() || self.is_summary() => self.statement(*only, &scope),
+            (_, scope) => {
+                let opening = if scope.is_empty() { "overall" } else { scope.trim() };
+                prose![opening, ", ", listed(columns.iter().map(|&column| self.statement(column, "")))]
+            }
         }
-        let opening = if scope.is_empty() { "overall" } else { scope.trim() };
-        prose![opening, ", ", listed(columns.iter().map(|&column| self.statement(column, "")))]
     }
 
     /// "revenue in 2010 was £5.00", "there were 3 orders in 2010".
     fn statement(&self, column: usize, scope: &str) -> Receipted {
-        let (value, figure) = (self.table.value(0, column), self.figure(0, column));
-        let (subject, verb) = self.subject(column);
+        let (value, figure, subject) = (self.value(0, column), self.figure(0, column), self.subject(column));
         let one = value == Some(1.0);
         let was = if one { "was" } else { "were" };
-        let query = &self.table.query;
+        let conditions = self.conditions();
         match self.plain_metric(column) {
             _ if value.is_none() => {
-                prose![
-                    format!("{subject}{scope} is not defined ("),
-                    figure,
-                    "), as there is nothing to divide by"
-                ]
+                let is = if subject.is_plural { "are" } else { "is" };
+                let reason = "the data has nothing to work it out from";
+                prose![format!("{}{scope} {is} unknown (", subject.words), figure, format!("), as {reason}")]
             }
-            None if self.table.columns[column].role == Role::Count && !query.having.is_empty() => {
-                let bounds = self.phrases.bounds(&query.having);
+            None if self.table.columns[column].role == Role::Count && !conditions.is_empty() => {
+                let when = self.between_sides();
                 prose![
-                    figure,
-                    format!(" {} had {bounds}{scope}", self.group_noun(!one)),
+                    self.described(0, column),
+                    format!(" had {conditions}{when}{scope}"),
                     self.part_of_all(column)
                 ]
             }
             Some(Metric::Units) if scope.starts_with(" for ") && self.is_of_products() => {
-                let goods = self.phrases.scope(&query.filters[..1], None, &[]);
-                let rest = scope.strip_prefix(&goods).unwrap_or_default();
+                let goods = self.phrases.filter(&self.table.query.filters[0]);
+                let rest = self.scope_without(|filter| *filter == self.table.query.filters[0]);
                 prose![
                     self.described(0, column),
-                    format!("{} {was} sold{rest}", goods.replacen("for", "of", 1))
+                    format!(" {} {was} sold{rest}", goods.replacen("for", "of", 1))
                 ]
             }
             Some(Metric::Units | Metric::Products) => {
                 prose![self.described(0, column), format!(" {was} sold{scope}")]
             }
+            Some(Metric::UnitsReturned) => {
+                prose![figure, format!(" {} {was} returned{scope}", if one { "unit" } else { "units" })]
+            }
             Some(metric) if metric.unit() == Unit::Count => {
                 prose![format!("there {was} "), self.described(0, column), scope]
             }
-
-            _ => prose![format!("{subject}{scope} {verb} "), figure, self.part_of_all(column)],
+            Some(metric) if metric.unit() == Unit::Date => {
+                prose![format!("{}{scope} was on ", subject.words.trim_end_matches(" date")), figure]
+            }
+            _ => prose![
+                format!("{}{scope} {} ", subject.words, subject.came_to()),
+                figure,
+                self.part_of_all(column)
+            ],
         }
     }
 
     fn is_of_products(&self) -> bool {
-        self.table.query.filters.first().is_some_and(|filter| filter.dimension == Dimension::Product)
+        let first = self.table.query.filters.first();
+        first.is_some_and(|filter| filter.dimension == Dimension::Product && filter.op != FilterOp::IsNot)
     }
 
     /// ", which is 20.0% of the total", where a summary comes with its share.
     fn part_of_all(&self, column: usize) -> Receipted {
-        let share = self.sibling(column, Role::Share);
+        let share = self.sibling(column, Role::Share).filter(|&share| self.value(0, share).is_some());
         share.map(|share| prose![", which is ", self.described(0, share)]).unwrap_or_default()
     }
 
-    /// "in 2011, revenue was £5.00 in France and £7.00 in Spain".
-    fn side_by_side(&self, column: usize) -> Receipted {
-        let (subject, verb) = self.subject(column);
-        let sides = (0..self.table.rows.len()).map(|row| {
-            let share =
-                self.sibling(column, Role::Share).map(|share| prose![" (", self.described(row, share), ")"]);
-            prose![self.figure(row, column), self.side(row, column), share.unwrap_or_default()]
-        });
-        let shown: Vec<_> =
-            (0..self.table.rows.len()).filter_map(|row| self.table.side(row, column)).collect();
-
-        let missing = self.table.query.compare.iter().filter(|side| !shown.contains(side));
-        let missing: Vec<_> = missing.map(|side| self.phrases.side(side).trim().to_owned()).collect();
-        let gap = match missing.is_empty() {
-            true => String::new(),
-            false => format!("; there is no data {}", joined(missing, "or")),
+    /// "revenue in 2011 was higher in Spain (£7.00) than in France (£5.00)".
+    fn side_by_side(&self, column: usize, with_scope: bool) -> Receipted {
+        let subject = self.subject(column);
+        let topic = if with_scope { self.in_scope(&subject) } else { subject.words.clone() };
+        let mut rows: Vec<_> =
+            (0..self.table.rows.len()).filter(|&row| self.value(row, column).is_some()).collect();
+        let share = |row| {
+            let share = self.sibling(column, Role::Share).filter(|&share| self.value(row, share).is_some());
+            share.map(|share| self.described(row, share))
         };
-        prose![self.opening(), format!("{subject} {verb} "), listed(sides), gap]
+        let at = |row: usize| {
+            prose![
+                self.side(row, column),
+                bracketed([self.figure(row, column)].into_iter().chain(share(row)))
+            ]
+        };
+        let is_told =
+            |side: &usize| rows.iter().any(|&row| self.table.side_index(row, column) == Some(*side));
+        let missing = (0..self.table.query.compare.len()).filter(|side| !is_told(side));
+        let missing = joined(missing.map(|side| self.side_at(side).trim().to_owned()), "or");
+        if rows.len() == 2 && self.is_over_time() {
+            rows.reverse();
+        }
+        let is_amount = self.table.columns[column].unit != Unit::Date;
+        let told = match rows[..] {
+            [] => return prose![topic, " cannot be given (", self.figure(0, column), format!(") {missing}")],
+            [first, second] if is_amount && self.value(first, column) != self.value(second, column) => {
+                let more =
+                    if self.value(first, column) > self.value(second, column) { "higher" } else { "lower" };
+                prose![format!("{topic} {} {more}", subject.was()), at(first), " than", at(second)]
+            }
+            [first, second] if is_amount => {
+                prose![format!("{topic} {} the same", subject.was()), at(first), " as", at(second)]
+            }
+            _ => {
+                let side = |&row: &usize| {
+                    prose![self.figure(row, column), self.side(row, column), bracketed(share(row))]
+                };
+                prose![format!("{topic} {} ", subject.came_to()), listed(rows.iter().map(side))]
+            }
+        };
+        if missing.is_empty() { told } else { prose![told, format!("; there is no data {missing}")] }
     }
 
     /// "in 2011, revenue in France was 2.0% of the total: £2.00 out of £100.00".
-    fn share(&self, column: usize) -> Receipted {
-        let (subject, verb) = self.subject(column);
-        let part = self.table.query.share_of.as_ref().map(|part| self.phrases.side(part)).unwrap_or_default();
-        let start = format!("{}{subject}{part} {verb} ", self.opening());
+    fn share(&self, column: usize, with_scope: bool) -> Receipted {
+        let (subject, figure) = (self.subject(column), self.figure(0, column));
+        let opening = if with_scope { self.opening() } else { String::new() };
+        let start = format!("{opening}{}{} {} ", subject.words, self.part(), subject.came_to());
         match (self.sibling(column, Role::Share), self.sibling(column, Role::Whole)) {
-            (Some(share), Some(whole)) if self.table.value(0, share).is_some() => {
-                prose![
-                    start,
-                    self.described(0, share),
-                    ": ",
-                    self.figure(0, column),
-                    " ",
-                    self.described(0, whole)
-                ]
+            (Some(share), Some(whole)) if self.value(0, share).is_some() => {
+                prose![start, self.described(0, share), ": ", figure, " ", self.described(0, whole)]
             }
-            _ => prose![start, self.figure(0, column)],
+            _ if self.value(0, column).is_none() => prose![start, "unknown (", figure, ")"],
+            _ => prose![start, figure],
         }
-    }
-
-    /// The query's scope as the start of a sentence: "in 2011, ".
-    pub(super) fn opening(&self) -> String {
-        let scope = self.scope();
-        if scope.is_empty() { scope } else { format!("{}, ", scope.trim()) }
-    }
-
-    /// The compared selection of a cell, with a leading space.
-    pub(super) fn side(&self, row: usize, column: usize) -> String {
-        self.table.side(row, column).map(|side| self.phrases.side(side)).unwrap_or_default()
-    }
-
-    /// The column with `role` that derives from the same metric as `column`.
-    pub(super) fn sibling(&self, column: usize, role: Role) -> Option<usize> {
-        let columns = &self.table.columns;
-        self.table.columns_with(role).find(|&other| columns[other].metric == columns[column].metric)
     }
 }
