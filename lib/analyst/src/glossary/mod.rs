@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use till_retail::{Dimension, Query};
+use till_retail::{Column, Dimension, Metric, Query, Role, Series};
 use till_search::{Index, Passage, SearchOptions, tokens};
 
 pub use till_search::Scorer;
@@ -50,6 +50,11 @@ pub struct Definition {
 }
 
 impl Definition {
+    /// The metrics that it defines.
+    pub(crate) fn metrics(&self) -> impl Iterator<Item = Metric> {
+        [&self.id].into_iter().chain(&self.covers).filter_map(|id| id.parse().ok())
+    }
+
     fn names(&self) -> impl Iterator<Item = &String> {
         [&self.title, &self.id].into_iter().chain(&self.synonyms)
     }
@@ -162,10 +167,19 @@ impl Glossary {
         }
         // Nobody needs a country or a month defined, but these groups are Till's own.
         let dimensions = query.by.iter().chain(query.all_filters().map(|filter| &filter.dimension));
-        let made = [Dimension::Segment, Dimension::Cohort, Dimension::Cluster];
+        let made = [Dimension::Segment, Dimension::Cohort, Dimension::Cluster, Dimension::OrderType];
         ids.extend(dimensions.filter(|dimension| made.contains(dimension)).map(Dimension::name));
-        ids.extend((query.share || query.share_of.is_some()).then_some("share"));
-        ids.extend(query.change.map(|_| "change"));
+        let operations = [
+            (query.share || query.share_of.is_some(), "share"),
+            (query.change.is_some(), "change"),
+            (query.like_for_like, "like_for_like"),
+            (query.whole_periods, "partial_period"),
+            (query.percentile.is_some(), "percentile"),
+            (!query.bands.is_empty(), "bands"),
+            (query.top_percent.is_some(), "top_percent"),
+        ];
+        ids.extend(operations.into_iter().filter_map(|(is_used, id)| is_used.then_some(id)));
+        ids.extend(query.series.map(Series::name));
         let mut seen = HashSet::new();
         ids.into_iter()
             .filter_map(|id| self.get(id))
@@ -173,9 +187,24 @@ impl Glossary {
             .collect()
     }
 
+    /// The definitions behind one column of a query's table: its metric's, and its operation's.
+    pub fn for_column(&self, column: &Column, query: &Query) -> Vec<&Definition> {
+        let operation = match column.role {
+            Role::Share => Some("share"),
+            Role::Change | Role::ChangeRate => Some("change"),
+            Role::RunningTotal | Role::MovingAverage => query.series.map(Series::name),
+            _ if !query.bands.is_empty() => Some("bands"),
+            _ => query.percentile.map(|_| "percentile"),
+        };
+        let fairness = query.like_for_like.then_some("like_for_like");
+        let ids = [column.metric.map(Metric::name), operation, fairness];
+        ids.into_iter().flatten().filter_map(|id| self.get(id)).collect()
+    }
+
     /// The definition of a term, given alone or in a question such as "How is AOV calculated?".
     ///
-    /// The whole term must be an entry's title or synonym: "gross margin" finds nothing, not gross revenue.
+    /// The whole term must be an entry's title or synonym, or a phrase that questions can use for a metric:
+    /// "gross weight" finds nothing, not gross revenue.
     pub fn define(&self, question: &str) -> Option<&Definition> {
         let asking = tokens(ASKING_WORDS);
         let term_of = |text: &str| -> Vec<String> {
@@ -194,6 +223,11 @@ impl Glossary {
             .filter(|(_, name)| term_of(name) == term)
             .max_by_key(|(_, name)| written.contains(&format!("_{}_", id_of(name))))
             .map(|(definition, _)| definition)
+            .or_else(|| {
+                let is_meant =
+                    |metric: &&Metric| metric.synonyms().iter().any(|phrase| term_of(phrase) == term);
+                self.get(Metric::ALL.iter().find(is_meant)?.name())
+            })
     }
 
     /// Up to `limit` definitions that bear on `question`, best first by TF-IDF. An unrelated question gets none.

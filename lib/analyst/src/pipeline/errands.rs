@@ -2,10 +2,11 @@
 
 use serde_json::json;
 use till_agent::{Span, StageStatus};
-use till_retail::Query;
+use till_retail::{Query, joined};
 
 use super::{Halt, Inquiry};
 use crate::agents::{clip, retriever};
+use crate::glossary::Definition;
 use crate::tools::{self, Batch};
 use crate::{Answer, Citation, Outcome, Stage};
 
@@ -31,8 +32,17 @@ impl Inquiry {
             return self.reply(Outcome::Declined, text);
         };
         Stage::Definitions.report(&span, StageStatus::Done, &definition.title);
-        let text = format!("{}: {}", definition.title, definition.text);
+        let mut text = format!("{}: {}", definition.title, definition.text);
+        text.extend(self.lack(definition));
         Answer { citations: vec![Citation::from(definition)], ..self.reply(Outcome::Answered, text) }
+    }
+
+    /// A further sentence if the selected data lacks a field that the defined figure needs.
+    fn lack(&self, definition: &Definition) -> Option<String> {
+        let needs = definition.metrics().next()?.needs().iter();
+        let lacking = needs.filter(|&&field| !self.dataset().has(field)).map(ToString::to_string);
+        let lacking = Some(joined(lacking, "or")).filter(|fields| !fields.is_empty())?;
+        Some(format!(" The selected data has no {lacking} column, so Till cannot work this out from it."))
     }
 
     /// What the data holds and what can be asked of it.
@@ -67,8 +77,9 @@ impl Inquiry {
         }
     }
 
-    /// Saves tables as CSV files, if a person approves, and says where.
+    /// Saves tables as CSV files, if a person approves, and says where. A shortened list is saved in full.
     pub(super) async fn export(&self, span: &Span, queries: Vec<Query>) -> Result<String, Halt> {
+        let queries = queries.iter().filter(|query| !query.metrics.is_empty()).map(Query::in_full).collect();
         Ok(self.call(span, tools::EXPORT, json!(Batch { queries })).await?.output.content)
     }
 }

@@ -3,7 +3,10 @@
 use std::fs;
 
 use till_analyst::glossary::{Glossary, Scorer};
-use till_retail::{Dimension, Metric, Query};
+use till_analyst::{Analyst, Home};
+use till_retail::{Dimension, Metric, Query, Series};
+
+use crate::support::{SAMPLE, shop};
 
 fn defined<'a>(glossary: &'a Glossary, question: &str) -> Option<&'a str> {
     glossary.define(question).map(|definition| definition.id.as_str())
@@ -45,6 +48,10 @@ fn a_term_is_defined_however_it_is_asked() {
         ("What counts as an at risk customer?", "at_risk"),
         ("What's the definition of gross revenue?", "gross_revenue"),
         ("return_rate", "return_rate"),
+        ("What is gross margin?", "margin"),
+        ("What does like for like mean?", "like_for_like"),
+        ("What is an inactive customer?", "inactive_customers"),
+        ("What is ARPU?", "revenue_per_customer"),
     ] {
         assert_eq!(defined(&glossary, question), Some(id), "{question}");
     }
@@ -54,7 +61,7 @@ fn a_term_is_defined_however_it_is_asked() {
 fn an_unknown_term_finds_no_neighbour() {
     let glossary = Glossary::builtin();
     for question in
-        ["What is gross margin?", "What is a Platinum customer?", "conversion rate", "What is it?", ""]
+        ["What is gross weight?", "What is a Platinum customer?", "conversion rate", "What is it?", ""]
     {
         assert_eq!(defined(&glossary, question), None, "{question}");
     }
@@ -72,13 +79,40 @@ fn every_name_leads_to_its_own_entry() {
 }
 
 #[test]
+fn every_metric_dimension_and_series_has_an_entry() {
+    let glossary = Glossary::builtin();
+    let metrics = Metric::ALL.iter().map(|metric| metric.name());
+    let series = Series::ALL.iter().map(|series| series.name());
+    for name in metrics.chain(series).chain(Dimension::BUILT_IN.iter().map(Dimension::name)) {
+        assert!(glossary.get(name).is_some(), "data/glossary has no entry for {name}");
+    }
+}
+
+#[test]
+fn a_name_means_the_same_metric_to_the_glossary_as_to_the_reader() {
+    let glossary = Glossary::builtin();
+    for metric in Metric::ALL {
+        let (own, phrases) = (glossary.get(metric.name()).unwrap(), metric.synonyms());
+        let others = glossary.definitions().iter().filter(|entry| *entry != own);
+        let taken =
+            others.flat_map(|entry| &entry.synonyms).find(|name| phrases.contains(&name.to_lowercase()));
+        assert_eq!(taken, None, "the reader takes this for {metric}");
+    }
+}
+
+#[tokio::test]
+async fn a_definition_says_when_the_selected_data_cannot_give_the_figure() {
+    let with_no_customers = shop("Order,Date,Amount\n1,2011-03-14,5.00\n2,2011-03-15,7.00\n");
+    for (dataset, is_lacking) in [(with_no_customers, true), (SAMPLE.clone(), false)] {
+        let answer = Analyst::new(Home::in_memory(), dataset).ask("Define repeat rate").await.answer;
+        assert!(answer.starts_with("Repeat rate: "), "{answer}");
+        assert_eq!(answer.contains("has no customer column"), is_lacking, "{answer}");
+    }
+}
+
+#[test]
 fn a_query_cites_what_it_measures() {
     let glossary = Glossary::builtin();
-    let names =
-        Metric::ALL.iter().map(|metric| metric.name()).chain(Dimension::BUILT_IN.iter().map(Dimension::name));
-    for name in names {
-        assert!(glossary.get(name).is_some(), "{name}");
-    }
     let query = r#"{"metrics":["orders"],"by":["country"],"share":true,
         "filters":[{"dimension":"segment","op":"is","values":["At-Risk"]}]}"#;
     let cited = glossary.for_query(&Query::from_json(query).unwrap());
