@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Context as _;
 use serde_json::json;
-use till_analyst::Ask;
+use till_analyst::{Ask, Offer};
 
 use super::attend::AttendFlags;
 use crate::context::Context;
@@ -31,22 +31,28 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         analyst.dataset().name()
     ));
 
-    let mut answers = Vec::new();
+    let (mut answers, mut offers) = (Vec::new(), Vec::new());
     while let Some(line) = next_line().await? {
         match line.trim() {
             "" => {}
             "/quit" | "/exit" | "quit" | "exit" => break,
             "/new" => {
                 session = new_session();
+                offers.clear();
                 terminal::eprint(format!("New conversation: {session}"));
             }
-            question => {
+            line => {
+                let Some(question) = question_meant(line, &offers) else { continue };
                 let ask = Ask::question(question).session(&session);
                 let answer = args.attend.attend(|controls| analyst.ask(ask.controls(controls))).await;
+                offers.clone_from(&answer.offers);
                 if context.json {
                     answers.push(answer);
                 } else {
                     terminal::print_answer(&answer);
+                    if !offers.is_empty() {
+                        terminal::eprint("Type an offer's number to ask it.");
+                    }
                 }
             }
         }
@@ -55,6 +61,18 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         terminal::print_json(&json!({ "session": session, "answers": answers }))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The offer that a single digit chooses, or else the line itself. A longer number may be a year or a customer.
+fn question_meant<'a>(line: &'a str, offers: &'a [Offer]) -> Option<&'a str> {
+    let digit = line.trim_end_matches(['.', ')']).parse::<usize>().ok().filter(|number| *number < 10);
+    let Some(number) = digit.filter(|_| !offers.is_empty()) else { return Some(line) };
+    let question = number.checked_sub(1).and_then(|index| offers.get(index)).map(|offer| &*offer.question);
+    terminal::eprint(question.map_or_else(
+        || format!("There is no offer {number}. Type a number from the list, or a question."),
+        str::to_owned,
+    ));
+    question
 }
 
 fn new_session() -> String {

@@ -36,7 +36,18 @@ pub fn print_answer(answer: &Answer) {
         let titles: Vec<_> = answer.citations.iter().map(|citation| citation.title.as_str()).collect();
         print(format!("Definitions: {}", titles.join(", ")));
     }
+    print_offers(answer);
     print_footer(answer);
+}
+
+/// They are numbered, since `till chat` takes a number for its question.
+fn print_offers(answer: &Answer) {
+    if !answer.offers.is_empty() {
+        print(format!("\n{}:", answer.offers_heading()));
+    }
+    for (number, offer) in (1..).zip(&answer.offers) {
+        print(format!("  {number}. {}", offer.question));
+    }
 }
 
 fn grid(result: &ResultTable) -> String {

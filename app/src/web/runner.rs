@@ -1,12 +1,13 @@
 //! Starts, resumes, steers and stops runs. A run outlives the request that began it.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use axum::http::StatusCode;
 use till_agent::{ApprovalRequest, Decision, Event, EventKind, RunId, RunStatus};
-use till_analyst::{Analyst, AnalystError, Answer, Ask, Controls, Running};
+use till_analyst::{Analyst, AnalystError, Answer, Ask, Asked, Controls, Running};
+use till_retail::Dataset;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
@@ -41,12 +42,25 @@ pub(super) async fn start(state: &AppState, preferences: &Preferences, ask: Ask)
     launch(state, slot, analyst, move |analyst, controls| analyst.start(ask.controls(controls))).await
 }
 
-/// Takes up a run that no process holds, with its own models and limits.
+/// Takes up a run that no process holds, with its own data set, models and limits.
 pub(super) async fn resume(state: &AppState, id: RunId) -> WebResult<Started> {
     let slot = state.admit()?;
-    let analyst = state.analyst(&state.setup().preferences).await?;
+    let dataset = dataset_of(state, &Trace::load(state, id.as_str()).await?).await?;
+    let settings = state.setup().preferences.settings(state.setup())?;
+    let analyst = Analyst::new(state.home().clone(), dataset).with_settings(settings);
     let providers = state.setup().providers.clone();
     launch(state, slot, analyst, move |analyst, controls| analyst.resume(&id, &providers, controls)).await
+}
+
+/// The data set that a run was asked about, even if another has been selected since.
+pub(super) async fn dataset_of(state: &AppState, trace: &Trace) -> WebResult<Arc<Dataset>> {
+    let (selected, store) = (state.dataset().await?, state.data_store());
+    match Asked::from_events(&trace.events).map(|asked| asked.dataset.name) {
+        Some(name) if name != selected.name() && store.contains(&name) => {
+            blocking(move || Ok(Arc::new(store.load(&name)?))).await
+        }
+        _ => Ok(selected),
+    }
 }
 
 /// Records a decision, and resumes the run if a restart left it without a process. Returns whether it did.

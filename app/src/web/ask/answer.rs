@@ -1,8 +1,9 @@
 //! A finished answer: its text with a link on each figure, its results, notes and citations.
 
 use leptos::prelude::*;
+use till_agent::{Event, EventKind, Stop, ToolStatus};
 use till_analyst::receipts::Receipt;
-use till_analyst::{Answer, Citation, Outcome};
+use till_analyst::{Answer, Citation, Offer, Outcome, export};
 use till_retail::Dataset;
 
 use super::table::{self, CellRef};
@@ -10,39 +11,80 @@ use crate::web::sidebar::{dataset_badge, reader_badge};
 use crate::web::ui::{Icon, Notice, Tone, format};
 use crate::web::{Html, html};
 
-pub(super) fn answer(answer: &Answer, dataset: Option<&Dataset>) -> Html {
+pub(super) fn answer(answer: &Answer, events: &[Event], dataset: Option<&Dataset>) -> Html {
     let results: Html = answer.tables.iter().map(|result| table::result(answer, result, dataset)).collect();
     let notes: Html = answer.notes.iter().map(|note| html! { <li>{note.as_str()}</li> }).collect();
     let citations = (!answer.citations.is_empty()).then(|| {
         let links: Html = answer.citations.iter().map(citation).collect();
         html! { <p class="row citations"><span class="muted">"Definitions"</span>{links}</p> }
     });
-    html! { {statement(answer)} {results} <ul class="notes">{notes}</ul> {citations} {footer(answer)} }
+    // Where there is nothing else to read, the offers come first.
+    let (instead, next) =
+        if answer.tables.is_empty() { (offers(answer), None) } else { (None, offers(answer)) };
+    html! {
+        {statement(answer, events)} {exports(answer, events)} {instead} {results}
+        <ul class="notes">{notes}</ul>
+        {next} {citations} {footer(answer)}
+    }
 }
 
-fn statement(answer: &Answer) -> Html {
+fn statement(answer: &Answer, events: &[Event]) -> Html {
     let text = html! { <div class="answer">{paragraphs(&with_figures(answer))}</div> };
     let (tone, title) = match answer.outcome {
         Outcome::Answered => return text,
         Outcome::NoData => (Tone::Info, "No data"),
         Outcome::Clarify => (Tone::Info, "One question first"),
         Outcome::Declined => (Tone::Warn, "Not answered"),
+        Outcome::Blocked if was_stopped(events) => (Tone::Info, "Stopped"),
         Outcome::Blocked => (Tone::Bad, "Blocked"),
         _ => (Tone::Bad, "Failed"),
     };
-    html! { <Notice tone title>{text}{suggestion(answer)}</Notice> }
+    html! { <Notice tone title>{text}</Notice> }
 }
 
-/// A button for the question that a refusal ends by offering.
-fn suggestion(answer: &Answer) -> Option<Html> {
-    let question = answer.answer.rsplit_once("You could ask: \"")?.1.strip_suffix('"')?;
-    let session = answer.session.as_deref()?;
-    Some(html! {
-        <form method="post" action="/ask" data-patch="">
-            <input type="hidden" name="session" value=session />
-            <button class="button suggestion" name="question" value=question><Icon name="ask" />{question}</button>
-        </form>
+fn was_stopped(events: &[Event]) -> bool {
+    events.iter().any(|event| match &event.kind {
+        EventKind::Stopped { stop } => matches!(stop, Stop::Cancelled),
+        // A stopped call records its cause only as text.
+        EventKind::ToolFinished { record, .. } => {
+            record.status == ToolStatus::Stopped
+                && record.output.content.contains(&Stop::Cancelled.to_string())
+        }
+        _ => false,
     })
+}
+
+/// A button for each offer. A run with no conversation starts one.
+fn offers(answer: &Answer) -> Option<Html> {
+    let button = |offer: &Offer| {
+        let question = offer.question.as_str();
+        html! { <button class="button offer" name="question" value=question><Icon name="ask" />{question}</button> }
+    };
+    let buttons: Html = answer.offers.iter().map(button).collect();
+    let session = answer.session.clone().unwrap_or_else(super::new_session);
+    (!answer.offers.is_empty()).then(|| {
+        html! {
+            <form class="offers" method="post" action="/ask" data-patch=answer.session.as_ref().map(|_| "")
+                aria-label=answer.offers_heading()>
+                <input type="hidden" name="session" value=session />
+                <span class="muted small">{answer.offers_heading()}</span>
+                {buttons}
+            </form>
+        }
+    })
+}
+
+/// A link to each file that the run saved.
+fn exports(answer: &Answer, events: &[Event]) -> Option<Html> {
+    let names = export::saved_files(events);
+    let link = |(name, number): (&String, usize)| {
+        let text =
+            if names.len() == 1 { "Download the CSV".to_owned() } else { format!("Download table {number}") };
+        let href = format!("/runs/{}/exports/{name}", answer.run_id);
+        html! { <a class="button" href=href download=""><Icon name="download" />{text}</a> }
+    };
+    let links: Html = names.iter().zip(1..).map(link).collect();
+    (!names.is_empty()).then(|| html! { <p class="row">{links}</p> })
 }
 
 /// Answers are plain text, in which a line that starts with a dash is an item. No link spans two lines.

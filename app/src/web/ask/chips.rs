@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use till_analyst::Answer;
 use till_analyst::receipts::ResultTable;
-use till_retail::{Dataset, Dimension, Filter, FilterOp, Metric, PartKind, Query, ReadingPart, Sort};
+use till_retail::{Dataset, Dimension, Filter, FilterOp, Metric, PartKind, Query, ReadingPart, Series, Sort};
 
-use super::edit::VALUE_SEPARATOR;
+use super::edit::{Addition, COLUMN_SEPARATOR, OPTIONS, VALUE_SEPARATOR};
 use crate::web::ui::{Icon, TextArea, format, options};
 use crate::web::{Html, html};
 
@@ -13,8 +13,8 @@ use crate::web::{Html, html};
 const MOST_SUGGESTIONS: usize = 250;
 
 pub(super) fn chips(answer: &Answer, result: &ResultTable, dataset: Option<&Dataset>) -> Html {
-    // Another data set is selected now, so an edit would not run on the data that it was read from.
-    let Some(dataset) = dataset else {
+    // With another data set selected, an edit would not run on the data that the query was read from.
+    let Some(dataset) = dataset.filter(|_| !result.is_derived()) else {
         return html! { <ul class="chips"><li class="chip"><span>{result.reading.as_str()}</span></li></ul> };
     };
     let id = format!("edit-{}-{}", answer.run_id, result.id);
@@ -58,11 +58,27 @@ impl Chips<'_> {
     fn fields(&self, id: &str, part: &ReadingPart) -> Option<Html> {
         let query = self.query;
         Some(match part.kind {
-            PartKind::Metric => self.metric_field("Metric", query.metrics.get(part.index).copied()),
+            PartKind::Metric => html! {
+                {self.metric_field("Metric", query.metrics.get(part.index).copied())}
+                {query.months.map(|months| numbers_field("months", "Months", [months.into()]))}
+            },
             PartKind::By => self.dimension_field("by", "Group by", query.by.get(part.index)),
             PartKind::Period => period_field(&query.period?.to_string()),
             PartKind::Filter => self.filter_fields(id, query.filters.get(part.index)?),
+            PartKind::Limit if query.top_percent.is_some() => {
+                numbers_field("top_percent", "Top percent", query.top_percent)
+            }
             PartKind::Limit | PartKind::Sort => ranking_fields(query),
+            PartKind::Summary if query.percentile.is_some() => {
+                numbers_field("percentile", "Percentile", query.percentile)
+            }
+            PartKind::Summary if !query.bands.is_empty() => {
+                numbers_field("bands", "Edges of the bands", query.bands.iter().copied())
+            }
+            PartKind::Series => html! {
+                {select("series", "Along time", Series::ALL.iter().map(|series| series.name()).collect(), query.series?.name())}
+                {query.window.map(|window| numbers_field("window", "Periods in the average", [window.into()]))}
+            },
             _ => return None,
         })
     }
@@ -73,6 +89,7 @@ impl Chips<'_> {
             {self.metric_field("Also show", None)}
             {self.dimension_field("by", "Group by", None)}
             {self.query.period.is_none().then(|| period_field(""))}
+            {self.option_field()}
             <div class="pair">
                 {self.dimension_field("dimension", "Only where", None)}
                 <Field label="is"><input name="values" autocomplete="off" /></Field>
@@ -110,15 +127,32 @@ impl Chips<'_> {
         self.session.map(|session| hidden("session", session)).into_iter().chain([query]).collect()
     }
 
+    /// A numeric column is offered under its own name, as `column_total:shipping_cost`.
     fn metric_field(&self, label: &'static str, chosen: Option<Metric>) -> Html {
-        let possible =
-            Metric::ALL.iter().filter(|metric| metric.needs().iter().all(|&field| self.dataset.has(field)));
-        select(
-            "metric",
-            label,
-            possible.map(|metric| metric.name()).collect(),
-            chosen.map_or("", Metric::name),
-        )
+        let choice = |metric: Metric, column: Option<&String>| {
+            let query = Query::new(metric).with(|query| query.column = column.cloned());
+            let column =
+                column.filter(|_| metric.reads_column()).map(|column| format!("{COLUMN_SEPARATOR}{column}"));
+            (format!("{metric}{}", column.unwrap_or_default()), format::title(&query.label(metric)))
+        };
+        let plain = self.dataset.metrics().into_iter().filter(|metric| !metric.reads_column());
+        let columns = self.dataset.numeric_columns();
+        let of_columns = columns.iter().flat_map(|(column, _)| {
+            [Metric::ColumnTotal, Metric::ColumnMean].map(|metric| choice(metric, Some(column)))
+        });
+        let choices = plain.map(|metric| choice(metric, None)).chain(of_columns);
+        let chosen = chosen.map(|metric| choice(metric, self.query.column.as_ref()).0);
+        choice_field("metric", label, choices, &chosen.unwrap_or_default())
+    }
+
+    /// Only the options that would change this query and leave it valid.
+    fn option_field(&self) -> Option<Html> {
+        let applies = |(_, add): &&(&str, Addition)| {
+            self.dataset.resolve(&self.query.with(add)).is_ok_and(|query| query != *self.query)
+        };
+        let choices: Vec<_> =
+            OPTIONS.iter().filter(applies).map(|(name, _)| [*name; 2].map(String::from).into()).collect();
+        (!choices.is_empty()).then(|| choice_field("option", "With", choices, ""))
     }
 
     fn dimension_field(&self, name: &'static str, label: &'static str, chosen: Option<&Dimension>) -> Html {
@@ -165,7 +199,7 @@ fn period_field(period: &str) -> Html {
         <label class="field">
             <span>"Period"</span>
             <input name="period" value=period autocomplete="off" autofocus=!period.is_empty() />
-            <small>"Such as 2011, 2011-Q3, 2011-07, 2011-01..2011-06 or last month."</small>
+            <small>"Such as 2011, Q3 2011, March 2011, January to June 2011 or last month."</small>
         </label>
     }
 }
@@ -183,11 +217,27 @@ fn ranking_fields(query: &Query) -> Html {
     }
 }
 
-/// A choice among names in snake case. With none chosen, the first choice is to leave it so.
+/// One number, or several with a semicolon between them.
+fn numbers_field(name: &'static str, label: &'static str, numbers: impl IntoIterator<Item = f64>) -> Html {
+    let numbers: Vec<_> = numbers.into_iter().map(|number| number.to_string()).collect();
+    let text = numbers.join(&format!("{VALUE_SEPARATOR} "));
+    html! { <Field label><input name=name value=text autocomplete="off" /></Field> }
+}
+
+/// A choice among names in snake case.
 fn select(name: &str, label: &str, names: Vec<&str>, chosen: &str) -> Html {
-    let none = chosen.is_empty().then(|| ("", "–".to_owned()));
-    let choices =
-        options(none.into_iter().chain(names.into_iter().map(|name| (name, format::title(name)))), chosen);
+    choice_field(name, label, names.into_iter().map(|name| (name.to_owned(), format::title(name))), chosen)
+}
+
+/// With none chosen, the first choice is to leave it so.
+fn choice_field(
+    name: &str,
+    label: &str,
+    choices: impl IntoIterator<Item = (String, String)>,
+    chosen: &str,
+) -> Html {
+    let none = chosen.is_empty().then(|| (String::new(), "–".to_owned()));
+    let choices = options(none.into_iter().chain(choices), chosen);
     html! { <Field label><select name=name>{choices}</select></Field> }
 }
 

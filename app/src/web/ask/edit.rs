@@ -1,11 +1,14 @@
 //! Applies a chip's form to its query, and runs the result as the conversation's next turn.
 
+use std::str::FromStr;
+
 use axum::Form;
 use axum::extract::State;
 use axum::response::Response;
 use serde::Deserialize;
 use till_analyst::Ask;
-use till_retail::{Dimension, Filter, FilterOp, Query, Sort};
+use till_analyst::rules::{Reading, RuleReader, Step};
+use till_retail::{Dataset, Dimension, Filter, FilterOp, Metric, Period, Query, QueryError, Series, Sort};
 
 use super::turn;
 use crate::web::live::FormReply;
@@ -13,6 +16,23 @@ use crate::web::{AppState, Preferences, WebError, WebResult, address, blocking, 
 
 /// Not a comma, which names may hold.
 pub(super) const VALUE_SEPARATOR: char = ';';
+
+/// Stands between a metric and the numeric column that it reads.
+pub(super) const COLUMN_SEPARATOR: char = ':';
+
+pub(super) type Addition = fn(&mut Query);
+
+/// What can be added to a query with one choice. Its chip then has any details.
+pub(super) const OPTIONS: [(&str, Addition); 8] = [
+    ("Share of the total", |query| query.share = true),
+    ("Change from the period before", |query| query.series = Some(Series::Change)),
+    ("Change from a year before", |query| query.series = Some(Series::YearChange)),
+    ("Running total", |query| query.series = Some(Series::RunningTotal)),
+    ("Moving average", |query| query.series = Some(Series::MovingAverage)),
+    ("The same days of each period", |query| query.like_for_like = true),
+    ("Whole periods only", |query| query.whole_periods = true),
+    ("Groups with no sales too", |query| query.include_empty = true),
+];
 
 /// A query, and the changes to make to it. An empty field changes nothing.
 #[derive(Default, Deserialize)]
@@ -30,14 +50,25 @@ pub(super) struct Edit {
     values: String,
     sort: String,
     limit: String,
+    /// The name of one of [`OPTIONS`].
+    option: String,
+    series: String,
+    window: String,
+    months: String,
+    percentile: String,
+    top_percent: String,
+    bands: String,
 }
 
 impl Edit {
-    fn apply(&self) -> WebResult<Query> {
+    fn apply(&self, dataset: &Dataset) -> WebResult<Query> {
         let mut query = Query::from_json(&self.query)?;
         if !self.metric.is_empty() {
-            let metric = self.metric.parse()?;
-            self.put(&mut query.metrics, metric);
+            let (metric, column) = self.metric.split_once(COLUMN_SEPARATOR).unwrap_or((&self.metric, ""));
+            self.put(&mut query.metrics, metric.parse()?);
+            if !column.is_empty() {
+                query.column = Some(column.to_owned());
+            }
         }
         if !self.by.is_empty() {
             let dimension = Dimension::from(self.by.as_str());
@@ -47,16 +78,50 @@ impl Edit {
             }
         }
         if let Some(period) = &self.period {
-            query.period =
-                Some(period.trim()).filter(|period| !period.is_empty()).map(str::parse).transpose()?;
+            let period = Some(period.trim()).filter(|period| !period.is_empty());
+            query.period = period.map(|period| read_period(period, dataset)).transpose()?;
         }
         if let Some(filter) = self.filter()? {
-            self.put(&mut query.filters, filter);
+            // A line cannot be in France and in Germany, so adding Germany means "as well".
+            let is_same_kind = |old: &&mut Filter| (&old.dimension, old.op) == (&filter.dimension, filter.op);
+            match query.filters.iter_mut().find(is_same_kind).filter(|_| self.index.is_none()) {
+                Some(old) => old.values.extend(filter.values),
+                None => _ = self.put(&mut query.filters, filter),
+            }
         }
         if !self.sort.is_empty() {
             self.rank(&mut query)?;
         }
+        self.set_details(&mut query)?;
         Ok(query)
+    }
+
+    fn set_details(&self, query: &mut Query) -> WebResult<()> {
+        if !self.option.is_empty() {
+            let option = OPTIONS.iter().find(|(name, _)| *name == self.option);
+            option.ok_or_else(|| WebError::bad_request("Choose one of the options under \"With\"."))?.1(
+                query,
+            );
+        }
+        if !self.series.is_empty() {
+            query.series = Some(self.series.parse()?);
+        }
+        query.window = number(&self.window)?.or(query.window);
+        query.months = number(&self.months)?.or(query.months);
+        query.percentile = number(&self.percentile)?.or(query.percentile);
+        query.top_percent = number(&self.top_percent)?.or(query.top_percent);
+        if !self.bands.is_empty() {
+            let edges = self.bands.split(VALUE_SEPARATOR).filter_map(|edge| number(edge).transpose());
+            query.bands = edges.collect::<WebResult<_>>()?;
+        }
+        // These belong to a metric or a series that the edit may have replaced.
+        query.window = query.window.filter(|_| query.series == Some(Series::MovingAverage));
+        query.months =
+            query.months.filter(|_| query.all_metrics().any(|metric| metric == Metric::CohortValue));
+        if !query.all_metrics().any(Metric::reads_column) {
+            query.column = None;
+        }
+        Ok(())
     }
 
     /// Returns what was replaced.
@@ -91,6 +156,7 @@ impl Edit {
             limit.map_err(|_| WebError::bad_request("Rows must be a whole number, or empty for all."))?;
         let from_bottom = sort == Sort::Lowest || (sort == Sort::Key && query.bottom.is_some());
         (query.top, query.bottom) = if from_bottom { (None, limit) } else { (limit, None) };
+        query.shortened = false;
         query.sort = (limit.is_none() || sort == Sort::Key).then_some(sort);
         if limit.is_none() && !query.share && query.summary.is_none() {
             query.per.clear();
@@ -99,18 +165,41 @@ impl Edit {
     }
 }
 
+/// `None` for an empty field.
+fn number<T: FromStr>(text: &str) -> WebResult<Option<T>> {
+    let number = Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose();
+    number.map_err(|_| {
+        let advice =
+            "Write digits with no commas, a whole number for periods, and a semicolon between several.";
+        WebError::bad_request(format!("\"{}\" is not a number that fits here. {advice}", text.trim()))
+    })
+}
+
+/// A period in the query's notation, or in any words that a question could use for it.
+fn read_period(text: &str, dataset: &Dataset) -> Result<Period, QueryError> {
+    text.parse().or_else(|error| {
+        let Reading::Steps { steps, .. } = RuleReader::new(dataset).read(&format!("Revenue {text}")) else {
+            return Err(error);
+        };
+        let says_only_when =
+            |query: &&Query| query.with(|rest| rest.period = None) == Query::new(Metric::Revenue);
+        let query = steps.first().filter(|_| steps.len() == 1).map(Step::draft).filter(says_only_when);
+        query.and_then(|query| query.period).ok_or(error)
+    })
+}
+
 pub(super) async fn run_edited(
     State(state): State<AppState>,
     reply: FormReply,
     preferences: Preferences,
     Form(edit): Form<Edit>,
 ) -> WebResult<Response> {
-    let (query, dataset) = (edit.apply()?, state.dataset().await?);
+    let (dataset, session) = (state.dataset().await?, edit.session.clone());
     // A mistake is reported here, while the form is still open, instead of becoming a turn.
-    let query = blocking(move || Ok(dataset.resolve(&query)?)).await?;
-    let ask = edit.session.iter().fold(Ask::query(query), |ask, session| ask.session(session));
+    let query = blocking(move || Ok(dataset.resolve(&edit.apply(&dataset)?)?)).await?;
+    let ask = session.iter().fold(Ask::query(query), |ask, session| ask.session(session));
     let id = runner::start(&state, &preferences, ask).await?.id;
     let page =
-        edit.session.map_or_else(|| format!("/runs/{id}"), |session| address("/", &[("session", &session)]));
+        session.map_or_else(|| format!("/runs/{id}"), |session| address("/", &[("session", &session)]));
     Ok(reply.patch_or_open(turn::patch(&state, &id).await?, &page))
 }

@@ -4,12 +4,14 @@ mod answer;
 mod approval;
 mod chart;
 mod chips;
+mod downloads;
 mod edit;
 mod receipt;
 mod stages;
 mod table;
 mod turn;
 mod welcome;
+mod working;
 
 use axum::extract::{Path, Query, State};
 use axum::response::Response;
@@ -18,16 +20,14 @@ use axum::{Form, Router};
 use leptos::prelude::*;
 use serde::Deserialize;
 use till_agent::RunFilter;
-use till_analyst::{Ask, export};
+use till_analyst::Ask;
 
 pub(super) use self::chart::fitting_chart;
 pub(super) use self::turn::{Drawer, Turn};
-use super::live::{self, FormReply};
+use super::live::FormReply;
 use super::runner::{self, Trace};
 use super::ui::{Icon, Notice, Tone};
-use super::{
-    AppState, Asset, Html, Preferences, Section, Shell, WebError, WebResult, address, assets, blocking, html,
-};
+use super::{AppState, Asset, Html, Preferences, Section, Shell, WebResult, address, assets, blocking, html};
 
 pub const ASSETS: &[Asset] = assets!["css/ask.css", "css/answer.css", "js/ask.js", "js/answer.js"];
 
@@ -46,8 +46,10 @@ pub fn routes() -> Router<AppState> {
         .route("/runs/{id}/approvals/{call}", post(approval::decide))
         .route("/runs/{id}/receipt", get(receipt::receipt))
         .route("/runs/{id}/usage", get(receipt::usage))
-        .route("/runs/{id}/answer.md", get(markdown))
-        .route("/runs/{id}/tables/{table}", get(csv))
+        .route("/runs/{id}/answer.md", get(downloads::markdown))
+        .route("/runs/{id}/tables/{table}", get(downloads::table))
+        .route("/runs/{id}/lines.csv", get(downloads::lines))
+        .route("/runs/{id}/exports/{file}", get(downloads::saved))
 }
 
 #[derive(Deserialize)]
@@ -67,7 +69,7 @@ async fn page(
             .as_deref()
             .map(|session| earlier_turns(&state, session, dataset.as_deref().ok()))
             .transpose()?;
-        let session = known.unwrap_or_else(|| format!("web-{}", uuid::Uuid::new_v4().simple()));
+        let session = known.unwrap_or_else(new_session);
         let welcome = match &dataset {
             Ok(dataset) => welcome::welcome(dataset, &session),
             Err(error) => no_data(error.message()),
@@ -166,19 +168,6 @@ async fn resume(
     Ok(reply.patch_or_open(turn::patch(&state, &started.id).await?, &format!("/runs/{id}")))
 }
 
-async fn markdown(State(state): State<AppState>, Path(id): Path<String>) -> WebResult<Response> {
-    let answer = Trace::load(&state, &id).await?.answer()?;
-    Ok(live::download(&format!("till-{id}.md"), "text/markdown", answer.to_markdown()))
-}
-
-async fn csv(State(state): State<AppState>, Path((id, file)): Path<(String, String)>) -> WebResult<Response> {
-    let answer = Trace::load(&state, &id).await?.answer()?;
-    let table = answer.tables.iter().find(|table| file.strip_suffix(".csv") == Some(&table.id));
-    let table = table.ok_or_else(|| WebError::not_found("This run has no such table."))?;
-    let mut text = export::csv(table);
-    // Without the mark, Excel misreads anything but ASCII.
-    if !text.is_ascii() && !text.starts_with('\u{feff}') {
-        text.insert(0, '\u{feff}');
-    }
-    Ok(live::download(&format!("till-{id}-{file}"), "text/csv", text))
+fn new_session() -> String {
+    format!("web-{}", uuid::Uuid::new_v4().simple())
 }

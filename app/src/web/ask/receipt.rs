@@ -1,5 +1,7 @@
 //! What opens in the drawer: the receipt of a figure, a definition, and the bill of a run.
 
+use std::ops::Range;
+
 use axum::extract::{Path, Query, State};
 use axum::http::HeaderMap;
 use leptos::prelude::*;
@@ -7,10 +9,11 @@ use serde::Deserialize;
 use till_analyst::glossary::Definition;
 use till_analyst::receipts::ResultTable;
 use till_analyst::{AgentUsage, Answer};
-use till_retail::{Dataset, LineKind, OrderLine, Unit};
+use till_retail::{Column, Dataset, LineKind, LinePage, OrderLine, Unit};
 
 use super::Drawer;
 use super::table::CellRef;
+use super::working::working;
 use crate::web::runner::Trace;
 use crate::web::shell::{self, Theme};
 use crate::web::ui::{Leader, format};
@@ -31,10 +34,29 @@ fn slip(headers: &HeaderMap, title: &str, subtitle: &str, content: Html) -> Html
 #[derive(Deserialize)]
 pub(super) struct Wanted {
     table: String,
-    row: usize,
+    pub row: usize,
     column: usize,
     #[serde(default)]
     offset: usize,
+}
+
+impl Wanted {
+    pub(super) fn find<'a>(&self, answer: &'a Answer) -> WebResult<(&'a ResultTable, &'a Column)> {
+        let table = answer.tables.iter().find(|table| table.id == self.table && self.row < table.rows.len());
+        let found = table.and_then(|table| Some((table, table.columns.get(self.column)?)));
+        found.ok_or_else(|| WebError::not_found("This run has no such figure."))
+    }
+}
+
+/// The selected data set, if it still gives these rows. Otherwise its lines would be evidence for other figures.
+pub(super) fn data_behind<'a>(
+    answer: &Answer,
+    table: &ResultTable,
+    rows: Range<usize>,
+    selected: Option<&'a Dataset>,
+) -> Option<&'a Dataset> {
+    let dataset = selected.filter(|dataset| dataset.name() == answer.dataset.name)?;
+    (dataset.query(&table.query).ok()?.rows.get(rows.clone()) == table.rows.get(rows)).then_some(dataset)
 }
 
 pub(super) async fn receipt(
@@ -44,32 +66,52 @@ pub(super) async fn receipt(
     headers: HeaderMap,
 ) -> WebResult<Html> {
     let answer = Trace::load(&state, &id).await?.answer()?;
-    let dataset = state.dataset().await.ok();
+    let selected = state.dataset().await.ok();
     blocking(move || {
-        let missing = || WebError::not_found("This run has no such figure.");
-        let table = answer.tables.iter().find(|table| table.id == wanted.table).ok_or_else(missing)?;
-        let figure = table.display(wanted.row, wanted.column).ok_or_else(missing)?;
-        let column = table.columns.get(wanted.column).ok_or_else(missing)?;
-        let glossary = state.home().glossary();
-        let definition = column.metric.and_then(|metric| glossary.get(metric.name())).map(meaning);
+        let (table, column) = wanted.find(&answer)?;
         let cell = CellRef { run: &id, table: &table.id, row: wanted.row, column: wanted.column };
-        let dataset = dataset.as_deref().filter(|dataset| dataset.name() == answer.dataset.name);
+        let glossary = state.home().glossary();
+        let definitions: Html = glossary.for_column(column, &table.query).into_iter().map(meaning).collect();
+        let evidence = match table.is_derived() {
+            true => method(table),
+            false => {
+                let dataset = data_behind(&answer, table, cell.row..cell.row + 1, selected.as_deref());
+                let page = dataset.map(|dataset| {
+                    dataset.lines_behind(&table.query, cell.row, &column.name, wanted.offset, LINES_PER_PAGE)
+                });
+                let lines = match &page {
+                    Some(Ok(page)) => order_lines(page, table, &cell, wanted.offset),
+                    Some(Err(error)) => html! { <p>{format::sentence(&error.to_string())}</p> },
+                    None => lines_are_gone(&answer),
+                };
+                html! {
+                    {working(table, &cell, page.and_then(Result::ok).as_ref())}
+                    {query(table)}
+                    {definitions}
+                    <hr />
+                    <section id="order-lines"><h3>"Order lines"</h3>{lines}</section>
+                }
+            }
+        };
         let content = html! {
-            <div class="receipt-figure"><mark>{figure}</mark><p>{format::title(&column.name)}</p></div>
-            {row_keys(table, wanted.row)}
+            <div class="receipt-figure">
+                <mark>{table.display(cell.row, cell.column)}</mark>
+                <p>{format::title(&column.name)}</p>
+            </div>
+            {row_keys(table, cell.row)}
             <hr />
-            {query(table)}
-            {definition}
-            <hr />
-            <section id="order-lines">
-                <h3>"Order lines"</h3>
-                {order_lines(dataset, table, &cell, wanted.offset).unwrap_or_else(|| lines_are_gone(&answer))}
-            </section>
+            {evidence}
             {tear_off(&id)}
         };
         Ok(slip(&headers, "Receipt", &source(&answer), content))
     })
     .await
+}
+
+/// A table that was worked out from others has no lines of its own, and its notes say how.
+fn method(table: &ResultTable) -> Html {
+    let notes: Html = table.notes.iter().map(|note| html! { <p>{note.as_str()}</p> }).collect();
+    html! { <section><h3>"Method"</h3><p>{table.reading.as_str()}</p>{notes}</section> }
 }
 
 fn source(answer: &Answer) -> String {
@@ -109,22 +151,7 @@ fn meaning(definition: &Definition) -> Html {
     }
 }
 
-/// `None` if today's data no longer gives this row, since its lines would then be evidence for another figure.
-fn order_lines(
-    dataset: Option<&Dataset>,
-    table: &ResultTable,
-    cell: &CellRef,
-    offset: usize,
-) -> Option<Html> {
-    let dataset = dataset?;
-    if dataset.query(&table.query).ok()?.rows.get(cell.row) != table.rows.get(cell.row) {
-        return None;
-    }
-    let column = &table.columns.get(cell.column)?.name;
-    let page = match dataset.lines_behind(&table.query, cell.row, column, offset, LINES_PER_PAGE) {
-        Ok(page) => page,
-        Err(error) => return Some(html! { <p>{format::sentence(&error.to_string())}</p> }),
-    };
+fn order_lines(page: &LinePage, table: &ResultTable, cell: &CellRef, offset: usize) -> Html {
     let orders = page.lines.chunk_by(|a, b| heading(a) == heading(b));
     let lines: Html = orders.map(|lines| order(lines, table.currency.as_deref())).collect();
     let end = offset.saturating_add(page.lines.len());
@@ -137,10 +164,11 @@ fn order_lines(
     let link = |offset: usize, text: &str| html! { <a href=format!("{}&offset={offset}", cell.receipt()) data-drawer="">{text}</a> };
     let earlier = (offset > 0).then(|| link(offset.saturating_sub(LINES_PER_PAGE), "Previous"));
     let later = (end < page.total).then(|| link(end, "Next"));
-    Some(html! {
-        <div class="row spread"><span class="muted">{shown}</span><span class="row">{earlier}{later}</span></div>
+    html! {
+        <div class="row spread pager"><span class="muted">{shown}</span><span class="row">{earlier}{later}</span></div>
         <ol class="order-lines">{lines}</ol>
-    })
+        {(page.total > 0).then(|| html! { <p><a href=cell.lines() download="">"Download these lines as CSV"</a></p> })}
+    }
 }
 
 /// Lines that share a [`heading`], under it.

@@ -26,9 +26,17 @@ impl CellRef<'_> {
     }
 
     pub(super) fn receipt(&self) -> String {
+        self.address("receipt")
+    }
+
+    pub(super) fn lines(&self) -> String {
+        self.address("lines.csv")
+    }
+
+    fn address(&self, page: &str) -> String {
         let (row, column) = (self.row.to_string(), self.column.to_string());
         address(
-            &format!("/runs/{}/receipt", self.run),
+            &format!("/runs/{}/{page}", self.run),
             &[("table", self.table), ("row", &row), ("column", &column)],
         )
     }
@@ -71,11 +79,12 @@ fn table(answer: &Answer, result: &ResultTable) -> Html {
             html! { <tr>{cells}</tr> }
         })
         .collect();
-    let all = format::counted(result.rows.len(), "row");
+    let all = if result.query.shortened { result.groups } else { result.rows.len() };
+    let rows_in_all = format::counted(all, "row");
     let count = match shown.len() {
+        count if count < all => Some(format!("{count} of {rows_in_all}. The CSV has them all.")),
         0..=10 => None,
-        count if count < result.rows.len() => Some(format!("{count} of {all}. The CSV has them all.")),
-        _ => Some(all),
+        _ => Some(rows_in_all),
     };
     html! {
         <Table label="Result" headings tall=true>{rows}</Table>

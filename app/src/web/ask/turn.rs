@@ -1,6 +1,7 @@
 //! One question and what became of it, as it stands and as it goes on.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use axum::extract::{Path, State};
 use axum::response::Response;
@@ -37,9 +38,10 @@ impl<'a> Turn<'a> {
     /// This may run the engine, for a chart.
     pub fn html(&self) -> Html {
         let Trace { id, events, is_live, pending } = self.trace;
-        let approvals: Html = pending.iter().map(|request| approval::card(id, request)).collect();
+        let approvals: Html =
+            pending.iter().map(|request| approval::card(id, request, self.dataset)).collect();
         let outcome = match Answer::from_events(events) {
-            Some(answer) => answer::answer(&answer, self.dataset),
+            Some(answer) => answer::answer(&answer, events, self.dataset),
             None if *is_live || !pending.is_empty() => Html::default(),
             None => interrupted(id),
         };
@@ -104,7 +106,9 @@ pub(super) async fn follow(State(state): State<AppState>, Path(id): Path<String>
     let later = state.traces()?.follow(&id, events.last().map_or(0, |event| event.seq));
     let later = later.filter_map(async |event| event.ok()).ready_chunks(64);
 
-    let mut watcher = Watcher { id: id.clone(), events: Vec::new(), waiting: HashMap::new() };
+    let name = Asked::from_events(&events).map(|asked| asked.dataset.name);
+    let dataset = state.dataset().await.ok().filter(|dataset| name.as_deref() == Some(dataset.name()));
+    let mut watcher = Watcher { id: id.clone(), dataset, events: Vec::new(), waiting: HashMap::new() };
     let progress =
         stream::iter([events]).chain(later).map(move |events| Update::Patch(watcher.patch(events)));
     let server = state.clone();
@@ -119,6 +123,7 @@ pub(super) async fn follow(State(state): State<AppState>, Path(id): Path<String>
 
 struct Watcher {
     id: RunId,
+    dataset: Option<Arc<Dataset>>,
     events: Vec<Event>,
     /// Whether each call was waiting when it was last sent.
     waiting: HashMap<String, bool>,
@@ -134,7 +139,7 @@ impl Watcher {
             if self.waiting.insert(request.id.clone(), is_waiting) != Some(is_waiting) {
                 let id = &self.id;
                 patch.push(if is_waiting {
-                    approval::card(id, request)
+                    approval::card(id, request, self.dataset.as_deref())
                 } else {
                     approval::settled(id, &request.id)
                 });

@@ -5,7 +5,12 @@ use till_retail::{Table, Unit};
 use super::{Answer, Outcome};
 
 impl Answer {
-    /// The question, the text, the tables, the notes and the receipts. Markup in any of them stays text.
+    /// The words that introduce the offers, which either follow an answer or stand in for one.
+    pub fn offers_heading(&self) -> &'static str {
+        if self.outcome == Outcome::Answered { "You could also ask" } else { "You could ask" }
+    }
+
+    /// The question, the text, the tables, the notes, the offers and the receipts. Markup stays text.
     pub fn to_markdown(&self) -> String {
         let mut blocks = vec![format!("# {}", escape(&self.question))];
         if self.outcome != Outcome::Answered {
@@ -20,6 +25,7 @@ impl Answer {
             format!("{}: table {}, row {}, {}", receipt.text, receipt.table, receipt.row + 1, receipt.column)
         });
         blocks.extend(list("Notes", self.notes.iter().cloned()));
+        blocks.extend(list(self.offers_heading(), self.offers.iter().map(|offer| offer.question.clone())));
         blocks.extend(list("Receipts", receipts));
         blocks.extend(list("Definitions", self.citations.iter().map(|citation| citation.title.clone())));
         let (data, reader) = (&self.dataset.name, &self.answered_by.label);

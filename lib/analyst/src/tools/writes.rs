@@ -5,8 +5,9 @@ use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::json;
 use till_agent::{Effect, Span, Tool, ToolError, ToolOutput};
-use till_retail::Dataset;
+use till_retail::{Dataset, Unit};
 
 use super::query::{Batch, blocking};
 use super::{EXPORT, REMEMBER};
@@ -28,7 +29,7 @@ pub(crate) fn writing(home: &Home, dataset: &Dataset) -> [Tool; 2] {
 fn export_csv(home: Home, dataset: Dataset) -> Tool {
     let checked = dataset.clone();
     Tool::new(EXPORT, "Saves each query's table as a CSV file.", move |batch: Batch, span: Span| {
-        let (folder, dataset) = (home.path().map(|path| path.join("exports")), dataset.clone());
+        let (folder, dataset) = (export::folder(&home), dataset.clone());
         blocking(move || {
             let folder =
                 folder.ok_or_else(|| ToolError::new("this home is in memory only and keeps no files"))?;
@@ -43,16 +44,21 @@ fn export_csv(home: Home, dataset: Dataset) -> Tool {
 }
 
 fn save(batch: &Batch, dataset: &Dataset, folder: &Path, stem: &str) -> Result<ToolOutput, ToolError> {
-    let mut sentences = Vec::new();
+    let (mut sentences, mut names) = (Vec::new(), Vec::new());
     for (number, query) in (1..).zip(&batch.queries) {
         let table = dataset.query(query).map_err(|error| ToolError::new(error.to_string()))?;
-        let path = folder.join(format!("{stem}-q{number}.csv"));
+        let name = format!("{stem}-q{number}.csv");
+        let path = folder.join(&name);
         fs::create_dir_all(folder)
             .and_then(|()| fs::write(&path, export::csv(&table)))
             .map_err(|error| ToolError::new(format!("cannot write {}: {error}", path.display())))?;
-        sentences.push(format!("Saved \"{}\" to {}", table.reading, path.display()));
+        let count = table.rows.len();
+        let rows =
+            format!("{} {}", Unit::Count.format(count as f64, None), if count == 1 { "row" } else { "rows" });
+        sentences.push(format!("Saved \"{}\" ({rows}) to {}", table.reading, path.display()));
+        names.push(name);
     }
-    Ok(ToolOutput::text(sentences.join("\n")))
+    Ok(ToolOutput::text(sentences.join("\n")).with_data(json!(names)))
 }
 
 fn remember(home: Home, dataset: Dataset) -> Tool {

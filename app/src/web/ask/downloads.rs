@@ -1,0 +1,77 @@
+//! The files that an answer gives: itself, its tables, the lines behind a figure and what it exported.
+
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use axum::response::Response;
+use till_analyst::export;
+
+use super::receipt::{Wanted, data_behind};
+use crate::web::runner::Trace;
+use crate::web::{AppState, WebError, WebResult, blocking, live};
+
+pub(super) async fn markdown(State(state): State<AppState>, Path(id): Path<String>) -> WebResult<Response> {
+    let answer = Trace::load(&state, &id).await?.answer()?;
+    Ok(live::download(&format!("till-{id}.md"), "text/markdown", answer.to_markdown()))
+}
+
+/// A list that was shortened for the page is run again, so that the file has all its rows.
+pub(super) async fn table(
+    State(state): State<AppState>,
+    Path((id, file)): Path<(String, String)>,
+) -> WebResult<Response> {
+    let answer = Trace::load(&state, &id).await?.answer()?;
+    let selected = state.dataset().await.ok();
+    blocking(move || {
+        let table = answer.tables.iter().find(|table| file.strip_suffix(".csv") == Some(&table.id));
+        let table = table.ok_or_else(|| WebError::not_found("This run has no such table."))?;
+        let name = format!("till-{id}-{}", table.id);
+        if !table.query.shortened {
+            return Ok(csv(&name, export::csv(table)));
+        }
+        Ok(match data_behind(&answer, table, 0..table.rows.len(), selected.as_deref()) {
+            Some(dataset) => csv(&name, export::csv(&dataset.query(&table.query.in_full())?)),
+            None => csv(&format!("{name}-first-{}-rows", table.rows.len()), export::csv(table)),
+        })
+    })
+    .await
+}
+
+pub(super) async fn lines(
+    State(state): State<AppState>,
+    Path(id): Path<String>,
+    Query(wanted): Query<Wanted>,
+) -> WebResult<Response> {
+    let answer = Trace::load(&state, &id).await?.answer()?;
+    let selected = state.dataset().await.ok();
+    blocking(move || {
+        let (table, column) = wanted.find(&answer)?;
+        let dataset = data_behind(&answer, table, wanted.row..wanted.row + 1, selected.as_deref());
+        let gone = "This figure's data set has changed or is no longer selected. Select it, or ask again.";
+        let dataset = dataset.ok_or_else(|| WebError::new(StatusCode::CONFLICT, gone))?;
+        let page = dataset.lines_behind(&table.query, wanted.row, &column.name, 0, usize::MAX)?;
+        Ok(csv(&format!("till-{id}-{}-lines", table.id), export::lines_csv(&page.lines)))
+    })
+    .await
+}
+
+/// Only a name that the run's own events give is looked for.
+pub(super) async fn saved(
+    State(state): State<AppState>,
+    Path((id, file)): Path<(String, String)>,
+) -> WebResult<Response> {
+    let trace = Trace::load(&state, &id).await?;
+    let folder = export::folder(state.home()).filter(|_| export::saved_files(&trace.events).contains(&file));
+    let path = folder.ok_or_else(|| WebError::not_found("This run saved no such file."))?.join(&file);
+    let text = tokio::fs::read_to_string(path).await.map_err(|error| {
+        WebError::not_found(format!("The exported file cannot be read: {error}. Ask for the export again."))
+    })?;
+    Ok(csv(&format!("till-{}", file.trim_end_matches(".csv")), text))
+}
+
+fn csv(name: &str, mut text: String) -> Response {
+    // Without the mark, Excel misreads anything but ASCII.
+    if !text.is_ascii() && !text.starts_with('\u{feff}') {
+        text.insert(0, '\u{feff}');
+    }
+    live::download(&format!("{name}.csv"), "text/csv", text)
+}
