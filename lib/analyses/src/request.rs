@@ -6,7 +6,7 @@ use std::str::FromStr;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
-use till_retail::{Dimension, Filter, Metric, Period};
+use till_retail::{Dataset, Dimension, Filter, Metric, Period};
 
 // The doc comments of `Analysis` are the schema that models read: keep them short.
 
@@ -77,6 +77,31 @@ impl Analysis {
         let mut analysis = self.clone();
         change(&mut analysis);
         analysis
+    }
+
+    /// The request in words: `Explain the change in France in April 2011, against March 2011`.
+    pub fn reading(&self, data: &Dataset) -> String {
+        let label = |period: Period| period.label(data.last_day());
+        let metric =
+            |metric| till_retail::Query::new(metric).with(|it| it.column = self.column.clone()).label(metric);
+        let title = format!("{} {}", self.kind.title(), data.selection_phrase(self.period, &self.filters));
+        let parts = [
+            Some(title.trim_end().to_owned()),
+            self.against.map(|period| format!("against {}", label(period))),
+            self.metric.map(metric),
+            self.by.as_ref().map(|by| format!("by {}", by.label())),
+            self.days.map(|days| format!("{days} {}", if days == 1 { "day" } else { "days" })),
+            self.months.map(|months| format!("{months} {}", if months == 1 { "month" } else { "months" })),
+            self.target.map(|period| format!("for {}", label(period))),
+            self.top.filter(|&top| top < u32::MAX).map(|top| format!("top {top}")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+
+    /// The same request with whole lists, for an export.
+    #[must_use]
+    pub fn in_full(&self) -> Self {
+        self.with(|whole| whole.top = self.kind.takes(Parameter::Top).then_some(u32::MAX))
     }
 
     /// The first field that is set although this kind does not take it.
