@@ -52,7 +52,7 @@ impl Analyst {
         &self.settings
     }
 
-    /// The DataAgent's built-in tools: `query`, `describe`, `lookup` and `glossary`.
+    /// The DataAgent's built-in tools: `query`, `analyze`, `describe`, `lookup` and `glossary`.
     pub fn tools(&self) -> Vec<Tool> {
         tools::reading(&self.dataset, self.home.glossary(), self.settings.limits.row_limit)
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use till_agent::{ApprovalRequest, Approver, Decision, Event, EventKind, Gate, RunBuilder};
+use till_analyses::Analysis;
 use till_retail::Query;
 use tokio_util::sync::CancellationToken;
 
@@ -13,7 +14,7 @@ use crate::AnalystError;
 /// A longer question is refused before any work is done.
 pub const MAX_QUESTION_CHARS: usize = 10_000;
 
-/// A question, or a query to run as it is. Text converts into one.
+/// A question, or a query or analysis to run as it is. Text converts into one.
 #[derive(Clone)]
 pub struct Ask {
     pub(crate) task: Task,
@@ -26,6 +27,7 @@ pub struct Ask {
 pub(crate) enum Task {
     Question(String),
     Query(Box<Query>),
+    Analysis(Box<Analysis>),
 }
 
 impl Ask {
@@ -39,6 +41,11 @@ impl Ask {
         Self::new("query", Task::Query(Box::new(query)))
     }
 
+    /// An analysis, to run as it is. No model is used, and no remembered default.
+    pub fn analysis(analysis: Analysis) -> Self {
+        Self::new("analysis", Task::Analysis(Box::new(analysis)))
+    }
+
     fn new(kind: &str, task: Task) -> Self {
         Self { task, session: None, kind: kind.to_owned(), controls: Controls::default() }
     }
@@ -49,7 +56,7 @@ impl Ask {
         Self { session: Some(id.into()), ..self }
     }
 
-    /// Lists the run under another kind in the history than `ask` or `query`.
+    /// Lists the run under another kind in the history than `ask`, `query` or `analysis`.
     #[must_use]
     pub fn kind(self, kind: impl Into<String>) -> Self {
         Self { kind: kind.into(), ..self }
@@ -67,7 +74,7 @@ impl Ask {
                 Err(AnalystError::QuestionTooLong)
             }
             Task::Question(text) if text.trim().is_empty() => Err(AnalystError::EmptyQuestion),
-            Task::Question(_) | Task::Query(_) => Ok(()),
+            Task::Question(_) | Task::Query(_) | Task::Analysis(_) => Ok(()),
         }
     }
 }

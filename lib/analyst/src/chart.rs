@@ -1,6 +1,6 @@
 //! Which chart fits a result table. Drawing it is the caller's business.
 
-use till_retail::{Column, Dimension, Role, Table};
+use till_retail::{Column, Dimension, Plot, Role, Shape, Table};
 
 /// More series than this cannot be told apart by colour.
 const MAX_SERIES: usize = 8;
@@ -45,6 +45,40 @@ pub enum Chart {
         /// What each point belongs to.
         label: usize,
     },
+    /// The parts of a change, each starting where the one before ended.
+    Waterfall {
+        /// What each part stands for.
+        label: usize,
+        /// Its amount.
+        value: usize,
+    },
+    /// A history, and its forecast inside an interval.
+    Band {
+        /// The time.
+        x: usize,
+        /// What happened.
+        actual: usize,
+        /// What is predicted.
+        estimate: usize,
+        /// The lower end of the interval.
+        low: usize,
+        /// The upper end.
+        high: usize,
+    },
+    /// One cumulative share against another, as for concentration.
+    Curve {
+        /// The share across.
+        x: usize,
+        /// The share upwards.
+        y: usize,
+    },
+    /// Counts in adjoining bands.
+    Histogram {
+        /// The band.
+        label: usize,
+        /// Its count.
+        value: usize,
+    },
 }
 
 impl Chart {
@@ -52,6 +86,9 @@ impl Chart {
     pub fn fitting(table: &Table) -> Option<Self> {
         if table.rows.len() < 2 {
             return None;
+        }
+        if let Some(working) = &table.working {
+            return Self::plotted(table, working.plot.as_ref()?);
         }
         let keys = positions(table, |column| matches!(column.role, Role::Key | Role::Side));
         let values = positions(table, |column| matches!(column.role, Role::Value | Role::Count));
@@ -91,6 +128,20 @@ impl Chart {
             }
             _ => None,
         }
+    }
+
+    /// A derived table names its own chart.
+    fn plotted(table: &Table, plot: &Plot) -> Option<Self> {
+        let columns: Vec<_> =
+            plot.columns.iter().map(|name| table.column_index(name)).collect::<Option<_>>()?;
+        Some(match (plot.shape, &columns[..]) {
+            (Shape::Bars, &[label, value]) => Self::Bars { label, value, series: None },
+            (Shape::Waterfall, &[label, value]) => Self::Waterfall { label, value },
+            (Shape::Band, &[x, actual, estimate, low, high]) => Self::Band { x, actual, estimate, low, high },
+            (Shape::Curve, &[x, y]) => Self::Curve { x, y },
+            (Shape::Histogram, &[label, value]) => Self::Histogram { label, value },
+            _ => return None,
+        })
     }
 }
 

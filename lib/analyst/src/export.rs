@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use till_agent::{Event, EventKind};
-use till_retail::{Cell, OrderLine, Table};
+use till_retail::{Cell, Dataset, OrderLine, Table};
 
-use crate::Home;
 use crate::tools::EXPORT;
+use crate::{Answer, Home};
 
 /// The table as UTF-8 CSV, with unrounded figures.
 ///
@@ -16,6 +16,23 @@ pub fn csv(table: &Table) -> String {
     let header = table.columns.iter().map(|column| as_text(&column.name)).collect();
     let rows = table.rows.iter().map(|row| row.iter().map(field).collect());
     written(header, rows)
+}
+
+/// One of an answer's tables with the rows that were left out for reading, which takes running it again.
+/// `None` if the data no longer gives it. It blocks, like a query.
+pub fn whole_table(answer: &Answer, index: usize, dataset: &Dataset) -> Option<Table> {
+    let shown = &answer.tables.get(index)?.table;
+    match &answer.analysis {
+        _ if shown.query.shortened => dataset.query(&shown.query.in_full()).ok(),
+        Some(analysis)
+            if analysis.top.is_none() && shown.working.is_some() && shown.groups > shown.rows.len() =>
+        {
+            let whole =
+                till_analyses::analyze(dataset, &analysis.in_full()).ok()?.tables.into_iter().nth(index);
+            whole.filter(|whole| whole.rows.starts_with(&shown.rows))
+        }
+        _ => Some(shown.clone()),
+    }
 }
 
 /// Order lines as UTF-8 CSV, with text made as harmless as in [`csv`].

@@ -21,8 +21,8 @@ use till_retail::store::Store;
 use tokio::sync::Mutex;
 
 use crate::pipeline::SAMPLE_NOTE;
-use crate::tools::{self, Definitions, Description, Matches, QueryResult};
-use crate::{Analyst, Answer, Ask, Controls, Home, Role, Settings};
+use crate::tools::{self, AnalysisResult, Definitions, Description, Matches, QueryResult};
+use crate::{Analyst, Answer, Ask, Controls, Home, Outcome, Role, Settings};
 
 const INSTRUCTIONS: &str = include_str!("../prompts/mcp_server.txt");
 const ASK: &str = "ask";
@@ -119,7 +119,8 @@ impl Server {
         if analyst.dataset().is_sample() {
             label_as_sample(&mut data);
         }
-        Ok(CallToolResult::structured(data))
+        let has_failed = data.get("outcome") == Some(&json!(Outcome::Failed));
+        Ok(if has_failed { CallToolResult::structured_error(data) } else { CallToolResult::structured(data) })
     }
 }
 
@@ -195,6 +196,7 @@ async fn ask(analyst: &Analyst, arguments: Value, cancelled: CancellationToken) 
 fn listing(spec: ToolSpec) -> rmcp::model::Tool {
     let output = match spec.name.as_str() {
         tools::QUERY => Some(output_schema::<QueryResult>()),
+        tools::ANALYZE => Some(output_schema::<AnalysisResult>()),
         tools::DESCRIBE => Some(output_schema::<Description>()),
         tools::LOOKUP => Some(output_schema::<Matches>()),
         tools::GLOSSARY => Some(output_schema::<Definitions>()),

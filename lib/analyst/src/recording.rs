@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use till_agent::{RunId, Tool, ToolSpec, TraceStore};
+use till_analyses::Analysis;
 use till_retail::{Dataset, Query};
 
 use crate::ask::Task;
@@ -17,6 +18,9 @@ pub(crate) struct Setup {
     pub asked: Asked,
     /// Given in place of a question.
     pub query: Option<Query>,
+    /// Likewise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<Analysis>,
     /// Tells whether a data set of the same name still has the same lines.
     pub fingerprint: String,
     /// The models' names, in the order of the roles.
@@ -31,20 +35,24 @@ pub(crate) struct Setup {
 impl Setup {
     pub fn new(ask: &Ask, dataset: &Dataset, settings: &Settings) -> Self {
         let without_model = |kind, label: &str| AnsweredBy { kind, label: label.to_owned() };
-        let (question, query, models) = match &ask.task {
-            Task::Question(text) => (text.trim().to_owned(), None, settings.models.as_ref()),
+        let (question, query, analysis) = match &ask.task {
+            Task::Question(text) => (text.trim().to_owned(), None, None),
             Task::Query(query) => (dataset.reading(query).text, Some(Query::clone(query)), None),
+            Task::Analysis(analysis) => (analysis.reading(dataset), None, Some(Analysis::clone(analysis))),
         };
-        let answered_by = match (models, &query) {
+        let models = settings.models.as_ref().filter(|_| matches!(ask.task, Task::Question(_)));
+        let answered_by = match (models, &ask.task) {
             (Some(models), _) => models.answered_by(),
-            (None, Some(_)) => without_model(Reader::Query, "query"),
-            (None, None) => without_model(Reader::Rules, "rules"),
+            (None, Task::Query(_)) => without_model(Reader::Query, "query"),
+            (None, Task::Analysis(_)) => without_model(Reader::Analysis, "analysis"),
+            (None, Task::Question(_)) => without_model(Reader::Rules, "rules"),
         };
         let question = question.chars().take(MAX_QUESTION_CHARS).collect();
         Self {
             version: VERSION,
             asked: Asked { question, session: ask.session.clone(), answered_by, dataset: dataset.into() },
             query,
+            analysis,
             fingerprint: dataset.info().fingerprint.clone(),
             models: models.map(|models| models.names()),
             limits: settings.limits,

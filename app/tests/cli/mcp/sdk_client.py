@@ -23,6 +23,7 @@ QUERIES = [
 ]
 CALLS: dict[str, dict[str, Any]] = {
     "query": {"queries": QUERIES},
+    "analyze": {"kind": "concentration"},
     "describe": {},
     "lookup": {"dimension": "product", "text": "vase"},
     "glossary": {"term": "revenue"},

@@ -66,7 +66,7 @@ fn stdout_holds_only_protocol_under_full_logging() {
     let listed = session.request("tools/list", json!({}));
     let tools = listed["result"]["tools"].as_array().unwrap();
     let names: Vec<_> = tools.iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["query", "describe", "lookup", "glossary", "ask"]);
+    assert_eq!(names, ["query", "analyze", "describe", "lookup", "glossary", "ask"]);
     assert!(tools.iter().all(|tool| tool["outputSchema"]["type"] == "object"));
 
     let result = session.call("ask", json!({ "question": "What was the revenue in Spain?" }));
@@ -91,6 +91,7 @@ fn a_bad_call_does_not_end_the_server() {
         ("query", json!({ "queries": [] }), "no query"),
         ("query", json!({ "queries": [every_row] }), "row limit"),
         ("lookup", json!({ "dimension": "planet", "text": "Mars" }), "country"),
+        ("analyze", json!({ "kind": "profile" }), "needs a subject"),
         ("ask", json!({}), "question"),
         ("ask", json!({ "question": "why ".repeat(3_000) }), "10,000"),
     ] {
@@ -140,7 +141,7 @@ fn the_python_sdk_lists_and_calls_every_tool_in_both_modes() {
         assert!(output.status.success(), "{mode}: {}", stderr(&output));
         let seen = crate::support::json(&output);
         assert_eq!(seen["version"], version);
-        assert_eq!(seen["tools"], json!(["query", "describe", "lookup", "glossary", "ask"]));
+        assert_eq!(seen["tools"], json!(["query", "analyze", "describe", "lookup", "glossary", "ask"]));
         assert_eq!(seen["query"]["tables"][0]["rows"], json!([["France", 27.0], ["Spain", 14.0]]));
         assert_eq!(seen["describe"]["last_day"], "2011-03-20");
         assert_eq!(seen["lookup"]["matches"][0]["value"], "B2");

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use till_agent::{Event, EventKind};
+use till_analyses::Analysis;
 use till_retail::Dataset;
 
 use crate::glossary::Definition;
@@ -53,6 +54,9 @@ pub struct Answer {
     pub revisions: u32,
     /// The Judge's last verdict; `None` if it was not asked.
     pub judge_passed: Option<bool>,
+    /// The analysis that gave the answer, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<Analysis>,
 }
 
 impl Answer {
@@ -96,6 +100,7 @@ impl Answer {
             plan: Vec::new(),
             revisions: 0,
             judge_passed: None,
+            analysis: None,
         }
     }
 }
@@ -180,7 +185,7 @@ impl From<&Definition> for Citation {
 pub struct AnsweredBy {
     /// The kind of reader.
     pub kind: Reader,
-    /// `rules`, `query`, or the names of the models.
+    /// `rules`, `query`, `analysis`, or the names of the models.
     pub label: String,
 }
 
@@ -197,6 +202,8 @@ pub enum Reader {
     Model,
     /// Agents of which at least one played a script.
     Script,
+    /// Nobody: the user gave the analysis.
+    Analysis,
 }
 
 /// Which data set was asked about.

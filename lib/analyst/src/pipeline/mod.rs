@@ -3,6 +3,7 @@
 //! Two readers turn a question into queries: the rules (`by_rules`) and the agents (`by_agents`). Both work
 //! on an [`Inquiry`], so they share the tools, the gate, the memory and the way that an answer is finished.
 
+mod analysis;
 mod by_agents;
 mod by_rules;
 mod errands;
@@ -32,15 +33,17 @@ pub(crate) const SAMPLE_NOTE: &str = "This is generated sample data, not a real 
     Online Retail II data, or `till data import FILE` for your own.";
 const RULES_NOTE: &str = "No language model was used: rules read the question and code wrote the answer.";
 const QUERY_NOTE: &str = "No language model was used: the query ran as given and code wrote the answer.";
+const ANALYSIS_NOTE: &str = "No language model was used: code ran the analysis and wrote its findings.";
 const SCRIPT_NOTE: &str = "A script played the agents, not a language model. The figures were computed.";
 
 /// Answers the question of `setup` and finishes `run`.
 pub(crate) async fn answer(analyst: Analyst, run: Run, setup: Setup) -> Answer {
     let inquiry = Inquiry::open(analyst, run.span().clone(), setup.asked);
-    let mut answer = match (setup.query, &inquiry.settings().models) {
-        (Some(query), _) => by_rules::run_given(&inquiry, query).await,
-        (None, Some(models)) => by_agents::answer(&inquiry, models).await,
-        (None, None) => by_rules::answer(&inquiry).await,
+    let mut answer = match (setup.query, setup.analysis, &inquiry.settings().models) {
+        (Some(query), ..) => by_rules::run_given(&inquiry, query).await,
+        (_, Some(analysis), _) => inquiry.analyze_given(&analysis).await,
+        (.., Some(models)) => by_agents::answer(&inquiry, models).await,
+        (.., None) => by_rules::answer(&inquiry).await,
     };
     let unsaved = memory::keep_turn(&inquiry, &answer);
     inquiry.add_notes(&mut answer, unsaved);
@@ -138,6 +141,7 @@ impl Inquiry {
         let reader = match self.asked.answered_by.kind {
             Reader::Rules => Some(RULES_NOTE),
             Reader::Query => Some(QUERY_NOTE),
+            Reader::Analysis => Some(ANALYSIS_NOTE),
             Reader::Script => Some(SCRIPT_NOTE),
             Reader::Model => None,
         };

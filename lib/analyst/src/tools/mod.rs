@@ -1,8 +1,9 @@
 //! The tools of the DataAgent, which the MCP server offers as they are, and the gate in front of them.
 //!
-//! [`Analyst::tools`](crate::Analyst::tools) gives the four that only read. Each returns text for a model,
+//! [`Analyst::tools`](crate::Analyst::tools) gives the five that only read. Each returns text for a model,
 //! and one of this module's types as data.
 
+mod analyze;
 mod catalogue;
 mod query;
 mod writes;
@@ -15,6 +16,7 @@ use till_retail::Dataset;
 use crate::glossary::Glossary;
 use crate::{Role, Settings};
 
+pub use analyze::AnalysisResult;
 pub use catalogue::{Definitions, Description, Match, Matches};
 pub use query::QueryResult;
 
@@ -23,6 +25,8 @@ pub(crate) use writes::writing;
 
 /// The tool that runs queries; its data is a [`QueryResult`].
 pub const QUERY: &str = "query";
+/// The tool that runs an analysis; its data is an [`AnalysisResult`].
+pub const ANALYZE: &str = "analyze";
 /// The tool that says what the data holds; its data is a [`Description`].
 pub const DESCRIBE: &str = "describe";
 /// The tool that finds a value's spelling in the data; its data is [`Matches`].
@@ -32,7 +36,7 @@ pub const GLOSSARY: &str = "glossary";
 pub(crate) const EXPORT: &str = "export_csv";
 pub(crate) const REMEMBER: &str = "remember";
 
-pub(crate) const READING: [&str; 4] = [QUERY, DESCRIBE, LOOKUP, GLOSSARY];
+pub(crate) const READING: [&str; 5] = [QUERY, ANALYZE, DESCRIBE, LOOKUP, GLOSSARY];
 const WRITING: [&str; 2] = [EXPORT, REMEMBER];
 
 /// The agent that traces name for calls that code makes for the rule reader or for a given query.
@@ -41,6 +45,7 @@ pub(crate) const READER: &str = "Reader";
 pub(crate) fn reading(dataset: &Dataset, glossary: Arc<Glossary>, row_limit: usize) -> Vec<Tool> {
     vec![
         query::tool(dataset.clone(), row_limit),
+        analyze::tool(dataset.clone(), row_limit),
         catalogue::describe(dataset.clone()),
         catalogue::lookup(dataset.clone()),
         catalogue::glossary(glossary),
@@ -71,7 +76,7 @@ pub(crate) fn gate(settings: &Settings) -> Gate {
     Gate::default()
         .allow(Role::DataAgent.name(), READING.into_iter().chain(attached))
         .allow(Role::Planner.name(), WRITING)
-        .allow(READER, WRITING.into_iter().chain([QUERY]))
+        .allow(READER, WRITING.into_iter().chain([QUERY, ANALYZE]))
         .policy(move |call| judge_batch(call.tool, call.arguments, row_limit))
         .policy(policy::ask_before_writes())
 }
