@@ -28,7 +28,7 @@ mod turn;
 use till_retail::Dataset;
 
 use self::calendar::Calendar;
-pub use self::grounding::Grounding;
+pub use self::grounding::{Fault, Grounding, QueryField};
 use self::plan::Plan;
 pub use self::preference::Preference;
 pub use self::reading::{Reading, Step};

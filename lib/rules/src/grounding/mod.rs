@@ -3,8 +3,6 @@
 mod sources;
 mod wanted;
 
-use std::collections::HashSet;
-
 use chrono::NaiveDate;
 use till_retail::{Dataset, Filter, Period, Query, Table};
 
@@ -17,10 +15,61 @@ use super::{RuleReader, clauses, grammar};
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Grounding {
-    /// Faults for which the queries must be written again. Each says what to change.
+    /// Where the queries differ from the grammar's reading, which may itself be wrong.
+    pub faults: Vec<Fault>,
+    /// The reasons of the `faults`.
     pub rejections: Vec<String>,
     /// Doubts that rules cannot settle, for the Critic to weigh.
     pub remarks: Vec<String>,
+}
+
+impl Grounding {
+    fn reject(&mut self, field: QueryField, reason: String) {
+        if !self.rejections.contains(&reason) {
+            self.rejections.push(reason.clone());
+            self.faults.push(Fault { field, reason });
+        }
+    }
+
+    fn require(&mut self, holds: bool, field: QueryField, reason: String) {
+        if !holds {
+            self.reject(field, reason);
+        }
+    }
+
+    fn remark(&mut self, doubt: String) {
+        if !self.remarks.contains(&doubt) {
+            self.remarks.push(doubt);
+        }
+    }
+}
+
+/// One way in which queries differ from their question.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// What must change.
+    pub field: QueryField,
+    /// How to change it, written for a model.
+    pub reason: String,
+}
+
+/// The part of a query that a [`Fault`] is in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum QueryField {
+    /// `metrics`.
+    Metrics,
+    /// `by`.
+    By,
+    /// `period`, or a filter on dates.
+    Period,
+    /// `top` or `bottom`.
+    Limit,
+    /// `filters`.
+    Filters,
+    /// Any other field, or the query as a whole.
+    Other,
 }
 
 impl RuleReader<'_> {
@@ -46,8 +95,7 @@ impl RuleReader<'_> {
         let scanner = Scanner::new(self.dataset);
         let Some(scan) = scanner.scan(question) else {
             grounding
-                .remarks
-                .push("The question is too long to check by rule: compare each filter with it.".into());
+                .remark("The question is too long to check by rule: compare each filter with it.".into());
             return grounding;
         };
         let queries: Vec<Query> = queries
@@ -62,10 +110,6 @@ impl RuleReader<'_> {
         queries.iter().for_each(|query| sources.check(question, query, &mut grounding));
         if is_whole && !queries.is_empty() {
             Wanted::new(self, &terms, &reading).check(&queries, &mut grounding);
-        }
-        for list in [&mut grounding.rejections, &mut grounding.remarks] {
-            let mut seen = HashSet::new();
-            list.retain(|reason| seen.insert(reason.clone()));
         }
         grounding
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use till_retail::{Bound, Dimension, Filter, FilterOp, Period, Query, Table};
 
-use super::{Grounding, is_same_period, json, keys, periods};
+use super::{Grounding, QueryField, is_same_period, json, keys, periods};
 use crate::scan::{Item, Scanner, Token};
 use crate::{Reading, RuleReader, TurnResult};
 
@@ -131,11 +131,12 @@ impl<'a> Sources<'a> {
                     self.periods.first().map_or("It names none, so leave out `period`.".into(), |named| {
                         format!("It names {}.", json(named))
                     });
-                grounding
-                    .rejections
-                    .push(format!("The question does not ask for the period {}. {named}", json(&period)));
+                grounding.reject(
+                    QueryField::Period,
+                    format!("The question does not ask for the period {}. {named}", json(&period)),
+                );
             } else {
-                grounding.remarks.push(format!(
+                grounding.remark(format!(
                     "The question does not spell out the period {period}; check that it follows from it."
                 ));
             }
@@ -147,12 +148,13 @@ impl<'a> Sources<'a> {
                 || self.numbers.iter().any(|number| (number - bound.value).abs() <= 1.0)
         };
         for bound in bounds(query).filter(|bound| !is_harmless(bound)) {
-            let list =
-                if self.unknown.is_empty() { &mut grounding.rejections } else { &mut grounding.remarks };
-            list.push(format!(
-                "The question does not ask for the bound {}. Remove it from `having`.",
-                json(bound)
-            ));
+            let reason =
+                format!("The question does not ask for the bound {}. Remove it from `having`.", json(bound));
+            if self.unknown.is_empty() {
+                grounding.reject(QueryField::Other, reason)
+            } else {
+                grounding.remark(reason)
+            }
         }
     }
 
@@ -191,16 +193,17 @@ impl<'a> Sources<'a> {
             filter.dimension != Dimension::Country || filter.values.len() > 1 || filter.op == FilterOp::IsNot;
         if is_spelled || !self.unknown.is_empty() && may_be_meant {
             let words = if self.unknown.is_empty() { "the question".into() } else { self.unknown.join(", ") };
-            grounding.remarks.push(format!("Check that the filter {} is what {words} means.", json(filter)));
+            grounding.remark(format!("Check that the filter {} is what {words} means.", json(filter)));
         } else {
             let fix = if filter.values.iter().any(is_named) {
                 "Keep only the values that it names"
             } else {
                 "Remove that filter"
             };
-            grounding
-                .rejections
-                .push(format!("The question does not ask for the filter {}. {fix}.", json(filter)));
+            grounding.reject(
+                QueryField::Filters,
+                format!("The question does not ask for the filter {}. {fix}.", json(filter)),
+            );
         }
     }
 

@@ -2,7 +2,7 @@
 
 use till_retail::{Dimension, Filter, FilterOp, Metric, Period, Query, Summary};
 
-use super::{Grounding, is_same_period, json, keys, periods};
+use super::{Grounding, QueryField, is_same_period, json, keys, periods};
 use crate::scan::{Direction, Item, Token, Topic, Verb};
 use crate::slots::is_positive;
 use crate::{Reading, RuleReader};
@@ -29,24 +29,20 @@ impl<'a> Wanted<'a> {
     pub fn check(&self, queries: &[Query], grounding: &mut Grounding) {
         self.check_topics(grounding);
         self.check_filters(queries, grounding);
-        let reasons = &mut grounding.rejections;
-        reasons.extend(self.periods().filter(|&period| !self.has_period(queries, period)).map(|period| {
-            format!(
-                "The question is about {}, but no query is. Set \"period\": {}.",
-                self.reader.calendar().label(period),
-                json(&period)
-            )
-        }));
-        reasons.extend(self.metrics().filter(|metric| !has_metric(queries, *metric)).map(|metric| {
-            format!(
-                "The question asks for {}, but no query has it. Set \"metrics\": [\"{metric}\"].",
-                metric.label()
-            )
-        }));
-        reasons.extend(self.limit(queries));
+        for period in self.periods().filter(|&period| !self.has_period(queries, period)) {
+            let (label, period) = (self.reader.calendar().label(period), json(&period));
+            let reason = format!("The question is about {label}, but no query is. Set \"period\": {period}.");
+            grounding.reject(QueryField::Period, reason);
+        }
+        for metric in self.metrics().filter(|metric| !has_metric(queries, *metric)) {
+            let fix = format!("Set \"metrics\": [\"{metric}\"]");
+            let reason = format!("The question asks for {}, but no query has it. {fix}.", metric.label());
+            grounding.reject(QueryField::Metrics, reason);
+        }
+        self.limit(queries).into_iter().for_each(|reason| grounding.reject(QueryField::Limit, reason));
         if let Some(whole) = self.whole {
-            reasons.extend(wrong_rows(whole, queries));
-            reasons.extend(wrong_operations(whole, queries));
+            check_rows(whole, queries, grounding);
+            check_operations(whole, queries, grounding);
         }
     }
 
@@ -66,8 +62,11 @@ impl<'a> Wanted<'a> {
             let is_sure = self.is_understood()
                 && !has_other_senses
                 && matches!(topic, Topic::Measure | Topic::Attribute | Topic::Future);
-            let list = if is_sure { &mut grounding.rejections } else { &mut grounding.remarks };
-            list.push(format!("The question speaks of \"{}\", which the data does not hold. Decline rather than answer something else.", item.text));
+            let reason = format!(
+                "The question speaks of \"{}\", which the data does not hold. Decline rather than answer something else.",
+                item.text
+            );
+            if is_sure { grounding.reject(QueryField::Other, reason) } else { grounding.remark(reason) }
         }
     }
 
@@ -92,15 +91,18 @@ impl<'a> Wanted<'a> {
             let is_in_passing = filter.dimension.is_time()
                 || filter.dimension == Dimension::Product && filter.op != FilterOp::Is;
             if self.drafts.is_empty() && (is_in_passing || either_way) {
-                grounding.remarks.push(format!(
+                grounding.remark(format!(
                     "The question may ask for the filter {}, which no query has.",
                     json(filter)
                 ));
             } else {
-                grounding.rejections.push(format!(
-                    "The question needs the filter {}, but no query has it. Add it to \"filters\".",
-                    json(filter)
-                ));
+                grounding.reject(
+                    QueryField::Filters,
+                    format!(
+                        "The question needs the filter {}, but no query has it. Add it to \"filters\".",
+                        json(filter)
+                    ),
+                );
             }
         }
     }
@@ -239,7 +241,7 @@ fn is_ranked(query: &Query) -> bool {
 }
 
 /// How the queries differ from the one that the grammar reads in what they group and rank.
-fn wrong_rows(wanted: &Query, queries: &[Query]) -> Vec<String> {
+fn check_rows(wanted: &Query, queries: &[Query], grounding: &mut Grounding) {
     let any = |has: &dyn Fn(&Query) -> bool| queries.iter().any(has);
     let is_listed = |key: &Dimension| {
         wanted.filters.iter().any(|filter| filter.dimension == *key && filter.op == FilterOp::Is)
@@ -259,20 +261,19 @@ fn wrong_rows(wanted: &Query, queries: &[Query]) -> Vec<String> {
                 .iter()
                 .any(|metric| matches!(metric, Metric::Retention | Metric::CohortRetention))
     };
-    let mut reasons = Vec::new();
-    let mut require = |holds: bool, reason: String| reasons.extend((!holds).then_some(reason));
     let has_keys =
         any(&|query| keys.iter().all(|key| query.by.contains(key)) && query.by.iter().all(is_allowed));
     let grouping = match &wanted.by[..] {
         [] => "The question asks for one total. Leave out \"by\", \"top\" and \"bottom\".".to_owned(),
         by => format!("The question asks for one row for each of {0}. Set \"by\": {0}.", json(&by)),
     };
-    require(has_keys, grouping);
-    require(
+    grounding.require(has_keys, QueryField::By, grouping);
+    grounding.require(
         is_ranked(wanted)
             || !has_keys
             || any(&|query| !is_ranked(query) || query.by.is_empty())
             || wanted.by.is_empty(),
+        QueryField::Limit,
         "The question asks for every row. Leave out \"top\" and \"bottom\".".into(),
     );
     if let Some(first) = wanted
@@ -280,11 +281,13 @@ fn wrong_rows(wanted: &Query, queries: &[Query]) -> Vec<String> {
         .first()
         .filter(|first| is_ranked(wanted) && has_metric(queries, **first) && wanted.metrics.len() == 1)
     {
-        require(
+        grounding.require(
             any(&|query| query.metrics.first() == Some(first)),
+            QueryField::Metrics,
             format!("The ranking is by {first}, so put it first in \"metrics\"."),
         );
     }
+    let mut require = |holds, reason| grounding.require(holds, QueryField::Other, reason);
     require(
         wanted.per.is_empty()
             || queries.len() > 1
@@ -295,14 +298,12 @@ fn wrong_rows(wanted: &Query, queries: &[Query]) -> Vec<String> {
         !wanted.per.is_empty() || any(&|query| query.per.is_empty()) || !wanted.compare.is_empty(),
         "Leave out \"per\".".into(),
     );
-    reasons
 }
 
 /// How they differ in their bounds, summary, share, change and second condition.
-fn wrong_operations(wanted: &Query, queries: &[Query]) -> Vec<String> {
+fn check_operations(wanted: &Query, queries: &[Query], grounding: &mut Grounding) {
     let any = |has: &dyn Fn(&Query) -> bool| queries.iter().any(has);
-    let mut reasons = Vec::new();
-    let mut require = |holds: bool, reason: String| reasons.extend((!holds).then_some(reason));
+    let mut require = |holds, reason| grounding.require(holds, QueryField::Other, reason);
     for bound in wanted.having.iter().filter(|bound| bound.value > 1.0) {
         require(
             any(&|query| {
@@ -343,5 +344,4 @@ fn wrong_operations(wanted: &Query, queries: &[Query]) -> Vec<String> {
             format!("The question has a second condition. Set \"among\": [{}].", json(among)),
         );
     }
-    reasons
 }
