@@ -32,6 +32,7 @@ mod pipeline;
 mod progress;
 mod recording;
 mod settings;
+mod text;
 
 pub mod evals;
 pub mod export;

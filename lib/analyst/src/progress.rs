@@ -1,10 +1,10 @@
 //! The stages that a screen lights up while a question is answered.
 
 use serde_json::Value;
-use till_agent::{Decision, Event, EventKind, Span, StageStatus, ToolRecord, Verdict};
+use till_agent::{Decision, Event, EventKind, Span, StageStatus, ToolRecord, ToolStatus, Verdict};
 
-use crate::agents::clip;
-use crate::pipeline::tables_of;
+use crate::text::clip;
+use crate::tools::{FINISH, tables_of};
 
 const LINE_CHARS: usize = 500;
 
@@ -62,7 +62,7 @@ impl Stage {
     }
 }
 
-/// One step forward in a run, for a live display. It never holds a draft.
+/// One step forward in a run, for a live display. It never holds a draft, or a figure that a model made up.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
@@ -82,7 +82,11 @@ impl Progress {
             EventKind::Stage { name, status, summary, .. } => {
                 (*Stage::ALL.iter().find(|stage| stage.name() == name)?, *status, summary.clone())
             }
-            EventKind::ToolCalled { call } => (Stage::ToolCall, Started, call.name.clone()),
+            // Finishing is the hand-over to the next stage, and no work of its own.
+            EventKind::ToolCalled { call } if call.name == FINISH => return None,
+            EventKind::ToolFinished { record, .. } if record.call.name == FINISH => return None,
+            EventKind::GateJudged { tool, .. } if tool == FINISH => return None,
+            EventKind::ToolCalled { call } => (Stage::ToolCall, Started, tool_name(&call.name).to_owned()),
             EventKind::ToolFinished { record, .. } => {
                 (Stage::ToolCall, if record.is_ok() { Done } else { Failed }, call_summary(record))
             }
@@ -102,11 +106,20 @@ impl Progress {
     }
 }
 
+/// A model may call anything, so only what looks like a tool's name is shown.
+fn tool_name(name: &str) -> &str {
+    if name.contains(' ') || name.matches(char::is_numeric).count() > 1 { "a tool" } else { name }
+}
+
+/// An error may quote the call's arguments, so only the trace has it.
 fn call_summary(record: &ToolRecord) -> String {
     let readings: Vec<_> = tables_of(record).into_iter().map(|table| table.reading).collect();
-    match (record.is_ok(), readings.is_empty()) {
-        (false, _) => format!("{}: {}", record.call.name, record.output.content),
-        (true, false) => format!("{}: {}", record.call.name, readings.join("; ")),
-        (true, true) => record.call.name.clone(),
-    }
+    let outcome = match record.status {
+        ToolStatus::Ok if readings.is_empty() => return record.call.name.clone(),
+        ToolStatus::Ok => &readings.join("; "),
+        ToolStatus::Invalid => "the call was not valid",
+        ToolStatus::Denied => "the call was denied",
+        _ => "the call did not finish",
+    };
+    format!("{}: {outcome}", tool_name(&record.call.name))
 }

@@ -20,8 +20,11 @@ pub struct Settings {
     /// Which stages run.
     pub stages: Stages,
     /// For small models: the DataAgent writes one query for each step, from only the fields for totals,
-    /// rankings and splits. It then has no shares or changes, and no other tools.
+    /// rankings and splits. It then has no shares or changes and no other tools, and whatever code suspects of
+    /// a query or a draft sends it back.
     pub simple_queries: bool,
+    /// Whether models may read customers' names and email addresses. By default they get a stand-in for each.
+    pub share_contacts: bool,
     /// Further tools for the DataAgent, such as those of the user's MCP servers. What they return is never
     /// evidence for a figure. One whose name is already taken is left out.
     pub attached_tools: Vec<Tool>,
@@ -52,7 +55,7 @@ impl Default for Limits {
             .cost_usd(1.0)
             .time(Duration::from_secs(15 * 60))
             .fan_out(40);
-        Self { row_limit: 1_000, revisions: 2, reply_tokens: 2_048, budget }
+        Self { row_limit: 1_000, revisions: 2, reply_tokens: 8_192, budget }
     }
 }
 

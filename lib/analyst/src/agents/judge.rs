@@ -1,38 +1,34 @@
 //! The Judge asks of the text, as the user would read it: does it follow from the tables?
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
 use till_agent::{Span, Stop};
 
-use super::data_agent::Findings;
-use super::{Team, reason};
+use super::{Case, Team, findings_text, queries_text};
 use crate::Role;
+use crate::receipts::{Receipt, Receipted};
+use crate::tools::described;
 
 const SYSTEM: &str = include_str!("../../prompts/judge.txt");
-
-#[derive(Deserialize, JsonSchema)]
-struct Verdict {
-    approved: bool,
-    #[serde(default)]
-    reason: String,
-}
+const SIMPLE: &str = include_str!("../../prompts/simple/judge.txt");
 
 /// Judges a text whose pointers are filled. `None` is a pass, and anything else the reason for a rejection.
 pub(crate) async fn review(
     team: &Team<'_>,
     span: &Span,
-    findings: &Findings,
-    text: &str,
+    case: Case<'_>,
+    text: &Receipted,
 ) -> Result<Option<String>, Stop> {
-    let queries =
-        findings.tables.iter().map(|table| format!("Query of {}: {}", table.id, json!(table.query)));
-    let prompt = team
-        .background()
-        .text(queries.collect::<Vec<_>>().join("\n"))
-        .text(findings.text())
-        .text(format!("Question: {}\nAnswer: {text}", team.question));
-    let agent = team.agent(Role::Judge, format!("{}\n\n{}", team.data, SYSTEM.trim_end()));
-    let verdict: Verdict = agent.run_typed(span, prompt.build()).await.outcome?;
-    Ok((!verdict.approved).then(|| reason(&verdict.reason)))
+    let tables = &case.findings.tables;
+    let (system, prompt) = if team.is_small {
+        (SIMPLE, team.background().text(queries_text(tables)).text(findings_text(case.findings)))
+    } else {
+        // This also covers cells beyond the rows that a preview shows.
+        let cell = |receipt: &Receipt| {
+            let table = tables.iter().find(|table| table.id == receipt.table)?;
+            Some(format!("- {}", described(table, receipt.row, table.column_index(&receipt.column)?)))
+        };
+        let cells: Vec<_> = text.receipts.iter().filter_map(cell).collect();
+        (SYSTEM, case.prompt(team).section("The cell behind each figure, in order", &cells.join("\n")))
+    };
+    let prompt = prompt.text(format!("Question: {}\nAnswer: {}", team.question, text.text));
+    team.verdict(Role::Judge, span, system, prompt).await
 }

@@ -1,23 +1,32 @@
-//! The five agents, one to a file: what each is told, and what it gives back.
+//! The five agents: what each is told, and what it gives back. The DataAgent has two further files, for a small
+//! model's query and for a draft with no tools.
 //!
 //! A system prompt holds nothing about the question, so that providers can cache it. All that varies goes
 //! into a [`Prompt`]. The order in which the agents work is in `pipeline`.
 
+pub(crate) mod contacts;
 pub(crate) mod critic;
 pub(crate) mod data_agent;
 pub(crate) mod judge;
 pub(crate) mod planner;
 pub(crate) mod retriever;
+pub(crate) mod simple_query;
+pub(crate) mod writer;
 
-use till_agent::{Agent, Message};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use till_agent::{Agent, Message, Span, Stop};
 
 use crate::glossary::Definition;
 use crate::receipts::ResultTable;
+pub(crate) use crate::text::clip;
+use crate::tools::{Findings, PREVIEW_ROWS, definitions_text};
 use crate::{Limits, Models, Role};
 
-/// How many rows of a table an agent reads. The reader of the answer gets them all.
-const PREVIEW_ROWS: usize = 30;
-const DEFINITION_CHARS: usize = 800;
+/// How many rows a reviewer reads of a table that the user will not see.
+const UNSHOWN_ROWS: usize = 10;
+const FORMULA_CHARS: usize = 1_500;
 /// The most of a model's own words that go into a reason or a task.
 const REASON_CHARS: usize = 400;
 
@@ -41,16 +50,25 @@ impl Team<'_> {
         Agent::new(role.name(), self.models.get(role)).system(system).max_tokens(self.limits.reply_tokens)
     }
 
-    /// An agent that learns from `examples`, which are lines in pairs: a prompt, and the JSON to reply with.
-    ///
-    /// A small model gets them as earlier turns, which it follows far better than a list in its instructions.
+    /// A small model's agent, which learns from `examples`: lines in pairs, a prompt and the JSON to reply with.
+    /// It gets them as earlier turns, which it follows far better than a list in its instructions.
     fn taught_agent(&self, role: Role, system: Prompt, examples: &str) -> Agent {
-        if !self.is_small {
-            return self.agent(role, system.section("Examples", examples.trim_end()).build());
-        }
         let turn =
             |line: &str| if line.starts_with('{') { Message::assistant(line) } else { Message::user(line) };
         self.agent(role, system.build()).history(examples.lines().map(turn).collect())
+    }
+
+    /// Asks a reviewer. `None` is an approval, and anything else the reason for a rejection.
+    async fn verdict(
+        &self,
+        role: Role,
+        span: &Span,
+        system: &str,
+        prompt: Prompt,
+    ) -> Result<Option<String>, Stop> {
+        let agent = self.agent(role, format!("{}\n\n{}", self.data, system.trim_end()));
+        let verdict: Verdict = agent.run_typed(span, prompt.build()).await.outcome?;
+        Ok((!verdict.approved).then(|| reason(&verdict.reason)))
     }
 
     /// A prompt that opens with what the user said before this question.
@@ -58,6 +76,53 @@ impl Team<'_> {
         Prompt::default()
             .section("Remembered", &self.memories)
             .section("Conversation so far", &self.conversation)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Verdict {
+    approved: bool,
+    #[serde(default)]
+    reason: String,
+}
+
+/// What a reviewer reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Case<'a> {
+    pub findings: &'a Findings,
+    /// The tables that the user will see.
+    pub shown: &'a [ResultTable],
+    pub definitions: &'a [Definition],
+    pub assumptions: &'a [String],
+    /// The part of the question that the DataAgent declined.
+    pub unanswered: &'a str,
+    /// Doubts that code could not settle, and defaults that it applied.
+    pub remarks: &'a [String],
+}
+
+impl<'a> Case<'a> {
+    pub fn new(findings: &'a Findings, definitions: &'a [Definition]) -> Self {
+        Self {
+            findings,
+            shown: &findings.tables,
+            definitions,
+            assumptions: &[],
+            unanswered: "",
+            remarks: &[],
+        }
+    }
+
+    fn prompt(&self, team: &Team<'_>) -> Prompt {
+        let unshown = self.findings.tables.iter().filter(|table| !self.shown.contains(table));
+        let shown = Findings { tables: self.shown.to_vec(), ..self.findings.clone() };
+        team.background()
+            .section("Definitions", &definitions_text(self.definitions))
+            .text(findings_text(&shown))
+            .text(queries_text(self.shown))
+            .section("Looked at on the way, and not shown to the user", &tables_text(unshown, UNSHOWN_ROWS))
+            .section("Assumptions that the user will read", &self.assumptions.join("\n"))
+            .line("Declined, as the user will read", self.unanswered)
+            .section("Remarks", &self.remarks.join("\n"))
     }
 }
 
@@ -84,24 +149,32 @@ impl Prompt {
     }
 }
 
-fn tables_text(tables: &[ResultTable]) -> String {
-    tables.iter().map(|table| table.preview(PREVIEW_ROWS)).collect::<Vec<_>>().join("\n\n")
+fn tables_text<'a>(tables: impl IntoIterator<Item = &'a ResultTable>, rows: usize) -> String {
+    tables.into_iter().map(|table| table.preview(rows)).collect::<Vec<_>>().join("\n\n")
 }
 
-pub(crate) fn definitions_text(definitions: &[Definition]) -> String {
-    let entry =
-        |entry: &Definition| format!("- {}: {}", clip(&entry.title, 80), clip(&entry.text, DEFINITION_CHARS));
-    definitions.iter().map(entry).collect::<Vec<_>>().join("\n")
+fn findings_text(findings: &Findings) -> String {
+    let outside: Vec<_> = findings.outside.iter().map(|(tool, text)| format!("{tool}: {text}")).collect();
+    Prompt::default()
+        .text(tables_text(&findings.tables, PREVIEW_ROWS))
+        .section("What code found", &findings.sentences.join("\n"))
+        .section("From other tools (take no figure from this)", &outside.join("\n"))
+        .build()
 }
 
-/// `text` on one line, cut to `max_chars`.
-pub(crate) fn clip(text: &str, max_chars: usize) -> String {
-    let mut line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    if let Some((end, _)) = line.char_indices().nth(max_chars) {
-        line.truncate(end);
-        line.push('…');
-    }
-    line
+/// How each table came about: its query, or else its method.
+fn queries_text(tables: &[ResultTable]) -> String {
+    let line = |table: &ResultTable| match &table.working {
+        None => format!("Query of {}: {}", table.id, json!(table.query)),
+        Some(working) => {
+            let of_columns = working.formulas.iter().filter(|formula| formula.row.is_none());
+            let formulas: String = of_columns
+                .map(|formula| format!("\n- {}: {}", formula.column, clip(&formula.text, FORMULA_CHARS)))
+                .collect();
+            format!("Method of {}: {}{formulas}", table.id, working.method)
+        }
+    };
+    tables.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// A reviewer's reason for a rejection, fit to pass on.

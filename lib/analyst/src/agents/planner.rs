@@ -8,7 +8,8 @@ use super::{Prompt, Team, clip};
 use crate::Role;
 
 const SYSTEM: &str = include_str!("../../prompts/planner.txt");
-const EXAMPLES: &str = include_str!("../../prompts/plan_examples.txt");
+const SIMPLE: &str = include_str!("../../prompts/simple/planner.txt");
+const EXAMPLES: &str = include_str!("../../prompts/simple/plan_examples.txt");
 /// Each step is an agent of its own, so this bounds the fan-out before any of it is paid for.
 const MAX_STEPS: usize = 8;
 
@@ -71,7 +72,20 @@ impl Plan {
         self.steps.iter().map(|step| clip(&step.task, super::REASON_CHARS)).collect()
     }
 
-    /// What the Planner must mend. A step may only wait for an earlier one, which rules out cycles.
+    /// The steps before `step` whose results it needs, from 0.
+    pub fn waits_for(&self, step: usize) -> impl Iterator<Item = usize> {
+        let after = &self.steps[step].after;
+        (0..step).filter(|earlier| after.contains(&(earlier + 1)))
+    }
+
+    /// A step's task, if it says more than the question does. Where the question stands alone, a paraphrase
+    /// can only lose something.
+    pub fn task(&self, step: usize, team: &Team<'_>) -> Option<&str> {
+        let is_needed = self.steps.len() > 1 || !team.conversation.is_empty();
+        Some(self.steps[step].task.as_str()).filter(|task| is_needed && *task != team.question)
+    }
+
+    /// What the Planner must fix. A step may only wait for an earlier one, which rules out cycles.
     fn validate(&self) -> Result<(), String> {
         if self.steps.len() > MAX_STEPS {
             let steps = self.steps.len();
@@ -111,15 +125,15 @@ pub(crate) async fn plan(
         .map(|tool| format!("- {}: {}", tool.spec().name, clip(&tool.spec().description, 200)));
     let system = Prompt::default()
         .text(&team.data)
-        .section("A \"query\" step can also use these tools", &tools.collect::<Vec<_>>().join("\n"))
-        .text(SYSTEM.trim_end());
+        .section("A \"query\" step can also use these tools", &tools.collect::<Vec<_>>().join("\n"));
+    let agent = match team.is_small {
+        true => team.taught_agent(Role::Planner, system.text(SIMPLE.trim_end()), EXAMPLES),
+        false => team.agent(Role::Planner, system.text(SYSTEM.trim_end()).build()),
+    };
     let prompt = Prompt::default()
         .text(summary.unwrap_or_default())
         .text(team.background().build())
         .line("Question", team.question);
-    let run = team
-        .taught_agent(Role::Planner, system, EXAMPLES)
-        .run_checked(span, prompt.build(), Plan::validate)
-        .await;
+    let run = agent.run_checked(span, prompt.build(), Plan::validate).await;
     Ok(run.outcome?.covering(team.question))
 }

@@ -5,6 +5,7 @@ use till_agent::{Span, StageStatus};
 use crate::Stage;
 use crate::glossary::{Definition, Glossary};
 use crate::receipts::ResultTable;
+use crate::tools::definitions_of;
 
 pub(crate) const NAME: &str = "Retriever";
 const MAX_DEFINITIONS: usize = 3;
@@ -19,7 +20,7 @@ pub(crate) fn retrieve(span: &Span, glossary: &Glossary, question: &str) -> Vec<
 /// The entries that define what the tables measure, and then the `others`, each once.
 pub(crate) fn behind(glossary: &Glossary, tables: &[ResultTable], others: &[Definition]) -> Vec<Definition> {
     let mut definitions: Vec<Definition> = Vec::new();
-    for definition in tables.iter().flat_map(|table| glossary.for_query(&table.query)).chain(others) {
+    for definition in definitions_of(glossary, tables.iter().map(|table| &table.table)).chain(others) {
         if definitions.iter().all(|known| known.id != definition.id) {
             definitions.push(definition.clone());
         }

@@ -237,10 +237,12 @@ impl Eval {
             answer.citations.iter().filter_map(|citation| glossary.get(&citation.id)).cloned().collect();
         let evidence =
             Evidence::new(&answer.question, &answer.tables, self.analyst.dataset()).with_definitions(&cited);
-        guardrails::review(&answer.answer, &evidence)
-            .err()
+        // A fault is whatever the checks would have sent back.
+        let is_strict = self.analyst.settings().simple_queries;
+        let (_, violations) = guardrails::inspect(&answer.answer, &evidence);
+        violations
             .into_iter()
-            .flatten()
+            .filter(|fault| fault.is_certain || is_strict)
             .map(|fault| fault.reason)
             .collect()
     }

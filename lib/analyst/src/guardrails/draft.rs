@@ -3,16 +3,20 @@
 use till_retail::{Dimension, FilterOp, Role};
 
 use super::Evidence;
+use super::checks::Finding;
 use super::excuses::Excuses;
 use super::facts::{Fact, Fit, facts};
 use super::measures::wrong_measure;
 use super::text::vocabulary::{FALLS, HEDGES, HIGHEST, LOWEST, ORDINALS};
-use super::text::{self, Kind, Label, Names, Need, Sentence, Written, is_in};
+use super::text::{self, Figure, Kind, Label, Names, Need, Sentence, Written, is_in};
 use crate::receipts::pointer::{self, Filled};
 use crate::receipts::{Receipted, ResultTable};
 
 /// Reading takes time that grows faster than length, and no answer needs more.
 pub(super) const LONGEST_DRAFT_BYTES: usize = 12_000;
+
+/// The longest sentence, in tokens, that the checks are trusted to read.
+const PLAIN_TOKENS: usize = 16;
 
 /// Words other than ranks that pick a row without naming it.
 const PICKS_ROW: &str = "ranged ranging range ranges between high low next started ended opened closed began \
@@ -23,7 +27,7 @@ const PICKS_ROW: &str = "ranged ranging range ranges between high low next start
 pub(super) enum Misfit {
     Label(Label, Fit),
     /// The words that call it something else.
-    Measure(String),
+    Measure(Finding),
     /// It is of one row, and nothing says which.
     RowUnnamed,
 }
@@ -37,6 +41,8 @@ pub(super) enum Verdict {
     Excused,
     /// It has the value of the fact with this index, but is said of something else.
     Misplaced(usize, Misfit),
+    /// It is in no cell, but may well be no result either: the evidence has the number, or it is a small count.
+    Doubtful,
     Unsupported,
 }
 
@@ -54,6 +60,8 @@ pub(super) struct Draft<'a> {
     pub sentences: Vec<Sentence>,
     pub figures: Vec<Stated>,
     pub broken_pointers: Vec<String>,
+    /// In any other language only the figures are checked.
+    pub is_english: bool,
     filled: Receipted,
 }
 
@@ -78,8 +86,9 @@ impl<'a> Draft<'a> {
             if filled.text.len() > LONGEST_DRAFT_BYTES { Vec::new() } else { text::read(&filled, &names) };
         let excuses = Excuses::new(evidence, &names);
         let (facts, sentences) = (facts(evidence), Sentence::split(&tokens));
+        let (figures, is_english) = (Vec::new(), text::vocabulary::is_english(&tokens));
         let mut draft =
-            Self { evidence, names, facts, sentences, figures: Vec::new(), broken_pointers, filled };
+            Self { evidence, names, facts, sentences, figures, broken_pointers, is_english, filled };
         for index in 0..draft.sentences.len() {
             draft.set_aside_other_numbers(index, &excuses);
             draft.sentences[index].find_clauses();
@@ -88,6 +97,11 @@ impl<'a> Draft<'a> {
             for at in sentence.figures() {
                 let verdict = match draft.trace(index, at) {
                     Verdict::Misplaced(..) if excuses.allow(sentence, at, &draft.facts) => Verdict::Excused,
+                    Verdict::Misplaced(..) | Verdict::Unsupported
+                        if !draft.is_telling(sentence, at) && excuses.may_allow(sentence, at) =>
+                    {
+                        Verdict::Doubtful
+                    }
                     verdict => verdict,
                 };
                 draft.figures.push(Stated { sentence: index, at, verdict });
@@ -100,11 +114,33 @@ impl<'a> Draft<'a> {
         &self.filled.text
     }
 
+    /// Whether a sentence is so short, and its evidence so simple, that what the checks read in it is certain.
+    pub fn is_plain(&self, sentence: &Sentence) -> bool {
+        let tables = self.evidence.tables;
+        sentence.tokens.len() <= PLAIN_TOKENS
+            && tables.len() <= 2
+            && tables.iter().all(|table| table.working.is_none())
+    }
+
+    /// The sentences whose words the checks can read, with their positions.
+    pub fn english(&self) -> impl Iterator<Item = (usize, &Sentence)> {
+        self.sentences.iter().enumerate().filter(|_| self.is_english)
+    }
+
+    /// Whether a figure is a cell's beyond coincidence: by its pointer, or by matching it to four digits.
+    pub fn is_telling(&self, sentence: &Sentence, at: usize) -> bool {
+        let is_long = |figure: &Figure| {
+            matches!(figure.written, Written::Pointer(_)) || figure.size >= 999.0 * figure.step
+        };
+        sentence.figure(at).is_some_and(is_long) && !self.candidates(sentence, at).is_empty()
+    }
+
     /// Turns the 5 of "top 5" and the like into plain words, so that they take no label from a real figure.
     fn set_aside_other_numbers(&mut self, index: usize, excuses: &Excuses<'_>) {
         let sentence = &self.sentences[index];
         let is_other = |&at: &usize| {
             excuses.restates_query(sentence, at)
+                || (!self.is_english && excuses.allow_in_any_language(sentence, at))
                 || (self.candidates(sentence, at).is_empty() && excuses.allow(sentence, at, &self.facts))
         };
         for at in sentence.figures().filter(is_other).collect::<Vec<_>>() {
@@ -149,7 +185,8 @@ impl<'a> Draft<'a> {
                 .unmet(sentence, fact, &needs)
                 .map(|label| Misfit::Label(label.clone(), fact.fit(label)))
                 .or_else(|| wrong_measure(sentence, at, fact).map(Misfit::Measure))
-                .or_else(|| (!self.row_is_named(index, at, fact)).then_some(Misfit::RowUnnamed));
+                .or_else(|| (!self.row_is_named(index, at, fact)).then_some(Misfit::RowUnnamed))
+                .filter(|_| self.is_english);
             match (misfit, &verdict) {
                 (None, _) => return Verdict::Cell(candidate),
                 (Some(misfit), Verdict::Unsupported) => verdict = Verdict::Misplaced(candidate, misfit),
@@ -233,7 +270,7 @@ impl<'a> Draft<'a> {
         let mut done = text.len() - text.trim_start().len();
         let mut answer = Receipted::default();
         for stated in &self.figures {
-            let Verdict::Cell(fact) = stated.verdict else { continue };
+            let (Verdict::Cell(fact) | Verdict::Misplaced(fact, _)) = stated.verdict else { continue };
             let (fact, token) = (&self.facts[fact], &self.sentences[stated.sentence].tokens[stated.at]);
             answer.append(&text[done..token.span.start]);
             answer.append(Receipted::figure(token.text.clone(), fact.table, fact.row, fact.column));
@@ -241,5 +278,22 @@ impl<'a> Draft<'a> {
         }
         answer.append(&text[done..]);
         answer
+    }
+
+    /// The text without the figures that come from nowhere.
+    pub fn without_figures(&self) -> String {
+        let mut text = self.text().to_owned();
+        for (index, sentence) in self.sentences.iter().enumerate().rev() {
+            for (at, token) in sentence.tokens.iter().enumerate().rev() {
+                let is_unsupported = |stated: &Stated| {
+                    (stated.sentence, stated.at) == (index, at)
+                        && matches!(stated.verdict, Verdict::Unsupported)
+                };
+                if self.names.hides_figure(token) || self.figures.iter().any(is_unsupported) {
+                    text.replace_range(token.span.clone(), "[figure]");
+                }
+            }
+        }
+        text
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use chrono::Datelike;
-use till_retail::{Bound, Role};
+use till_retail::{Bound, Query, Role};
 
 use super::Evidence;
 use super::facts::Fact;
@@ -15,25 +15,42 @@ pub(super) struct Excuses<'a> {
     tables: &'a [ResultTable],
     question: Vec<Token>,
     definitions: Vec<Vec<Token>>,
+    /// What code wrote about the tables: readings, notes, and the labels of rows and columns.
     notes: Vec<Vec<Token>>,
+    /// Every run of digits in the question, the readings, the notes, the keys and the data's dates.
+    digits: HashSet<u64>,
 }
 
 impl<'a> Excuses<'a> {
     pub fn new(evidence: Evidence<'a>, names: &Names<'_>) -> Self {
         let read = |text: &str| text::read(&text.into(), names);
-        let notes = evidence.tables.iter().flat_map(|table| &table.notes);
+        let (mut notes, dataset) = (evidence.sentences.to_vec(), evidence.dataset);
+        let mut texts = vec![format!("{} {} {}", evidence.question, dataset.first_day(), dataset.last_day())];
+        for table in evidence.tables {
+            notes.extend(table.notes.iter().chain([&table.reading]).cloned());
+            notes.extend(table.working.iter().map(|working| working.method.clone()));
+            for (index, column) in table.columns.iter().enumerate() {
+                // Anyone can name a product, so a name from the data vouches for no figure.
+                let is_data = column.dimension.is_some() || column.role == Role::Name;
+                let cells = table.rows.iter().filter_map(|row| Some(row.get(index)?.as_str()?.to_owned()));
+                if is_data { &mut texts } else { &mut notes }.extend(cells);
+                notes.push(column.name.replace('_', " "));
+            }
+        }
+        let digits = texts.iter().chain(&notes).flat_map(|text| text.split(|c: char| !c.is_ascii_digit()));
         Self {
+            digits: digits.filter_map(|digits| digits.parse().ok()).collect(),
             tables: evidence.tables,
             question: read(evidence.question),
             definitions: evidence.definitions.iter().map(|definition| read(&definition.text)).collect(),
-            notes: notes.map(|note| read(note)).collect(),
+            notes: notes.iter().map(|note| read(note)).collect(),
         }
     }
 
     /// "The top 5" or "more than £10,000", where the query has that limit or bound.
     pub fn restates_query(&self, sentence: &Sentence, at: usize) -> bool {
         let Some(figure) = typed(sentence, at) else { return false };
-        let is_limit = is_in(sentence.word_before(at, "-"), "top bottom") && figure.written == Written::Bare;
+        let is_limit = is_in(sentence.word_before(at, "-"), "top bottom");
         let most = |table: &ResultTable| {
             table.query.top.or(table.query.bottom).map_or(table.rows.len() as f64, f64::from)
         };
@@ -42,16 +59,19 @@ impl<'a> Excuses<'a> {
             || sentence.has(at + 1..at + 3, "or days");
         let is_bound = |bound: &Bound| is_close(bound.value.abs(), figure.size);
         let has_bound = |table: &ResultTable| {
-            table
-                .query
-                .having
+            let Query { having, having_change, among, .. } = &table.query;
+            having
                 .iter()
-                .chain(table.query.among.iter().flat_map(|among| &among.having))
+                .chain(having_change)
+                .chain(among.iter().flat_map(|among| &among.having))
                 .any(is_bound)
         };
-        self.tables
-            .iter()
-            .any(|table| (is_limit && figure.size <= most(table)) || (is_bounding && has_bound(table)))
+        let is_within = |table| figure.written == Written::Bare && figure.size <= most(table);
+        is_limit && figure.written == Written::Percent && self.has_number(figure)
+            || self
+                .tables
+                .iter()
+                .any(|table| (is_limit && is_within(table)) || (is_bounding && has_bound(table)))
     }
 
     /// Whether a number may stand without a cell.
@@ -64,6 +84,47 @@ impl<'a> Excuses<'a> {
                 || self.notes.iter().any(|note| quotes(note, sentence, at, figure))
                 || (!reads_as_result(sentence, at, figure)
                     && self.definitions.iter().any(|text| quotes(text, sentence, at, figure)))
+        })
+    }
+
+    /// Whether a number that [`allow`](Self::allow) refused is more likely misread than made up.
+    pub fn may_allow(&self, sentence: &Sentence, at: usize) -> bool {
+        let Some(figure) = typed(sentence, at) else { return false };
+        let (before, next) = (sentence.word_before(at, HEDGES), sentence.tokens.get(at + 1));
+        let is_asserted = is_in(before, "was were is are have has had sold made took spent placed")
+            || sentence.has(at + 1..at + 4, "total altogether");
+        let is_bare = figure.written == Written::Bare && figure.step == 1.0;
+        let is_small_word =
+            is_bare && figure.size <= 12.0 && !sentence.tokens[at].text.contains(char::is_numeric);
+        let counts_metric = next.is_some_and(|next| !next.metrics().is_empty());
+        let is_in_name =
+            is_bare && figure.size < 1000.0 && !counts_metric && self.digits.contains(&(figure.size as u64));
+        let is_length = is_bare && is_in(before, "top bottom last past next first previous step row");
+        let counts = |table: &ResultTable| [table.rows.len(), table.groups].contains(&(figure.size as usize));
+        is_length
+            || !is_asserted
+                && (is_small_word
+                    || is_in_name
+                    || is_bare && self.tables.iter().any(counts)
+                    || self.has_number(figure))
+    }
+
+    /// With no words to go by: any word for a number, a number of the evidence, or a day or month of its dates.
+    pub fn allow_in_any_language(&self, sentence: &Sentence, at: usize) -> bool {
+        typed(sentence, at).is_some_and(|figure| {
+            let is_small = figure.written == Written::Bare && figure.step == 1.0 && figure.size <= 31.0;
+            !sentence.tokens[at].text.contains(char::is_numeric)
+                || self.has_number(figure)
+                || is_small && self.digits.contains(&(figure.size as u64))
+        })
+    }
+
+    /// The 80 of "80/20" is that of "80%".
+    fn has_number(&self, figure: &Figure) -> bool {
+        let mut known = self.notes.iter().chain([&self.question]).flatten().filter_map(Token::figure);
+        known.any(|own| {
+            is_close(own.size, figure.size)
+                || own.written == Written::Percent && is_close(own.size * 100.0, figure.size)
         })
     }
 
@@ -95,7 +156,7 @@ impl<'a> Excuses<'a> {
                 || (is_in(before, "the all") && (named || listed))
                 || (is_in(before, "the all")
                     && count == table.rows.len()
-                    && (before == "the" || noun.is_none()))
+                    && (before == "the" || noun.is_none() || sentence.has(at..at + 6, "table listed shown")))
                 || (of_groups && (listed || (query.by.len() == 1 && count == table.groups)))
                 || (named
                     && noun
@@ -116,6 +177,7 @@ impl<'a> Excuses<'a> {
         self.question.iter().any(is_same)
             && (matches!(sentence.hedge(at), Hedge::Over | Hedge::Under)
                 || sentence.has(at.saturating_sub(4)..at, NEGATIONS)
+                || sentence.has(at.saturating_sub(2)..at, "rather instead")
                 || sentence
                     .has(at.saturating_sub(2)..at + 4, "target goal mentioned quoted asked expected days")
                 || (is_small_count && !is_total && dimension_noun(sentence.word(at + 1)).is_some()))

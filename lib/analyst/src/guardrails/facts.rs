@@ -86,24 +86,11 @@ impl<'a> Fact<'a> {
         let related: Vec<&Filter> =
             query.among.iter().flat_map(|among| &among.filters).chain(compared).collect();
 
-        let value = table.value(row, column).unwrap_or(f64::NAN);
+        let (value, related_days) = (table.value(row, column).unwrap_or(f64::NAN), Vec::new());
         let (unit, role, metric) = (about.unit, about.role, about.metric);
-        let related_days = Vec::new();
+        #[rustfmt::skip]
         let mut fact = Self {
-            table,
-            row,
-            column,
-            value,
-            unit,
-            role,
-            metric,
-            keys,
-            filters,
-            days,
-            sides,
-            related,
-            related_days,
-            data,
+            table, row, column, value, unit, role, metric, keys, filters, days, sides, related, related_days, data,
         };
         fact.related_days = fact.find_related_days();
         if let Some((a, b)) = sides {
@@ -136,12 +123,22 @@ impl<'a> Fact<'a> {
         days
     }
 
+    /// Whether it was worked out from several results, so that only its row's keys say what it is about.
+    pub fn is_derived(&self) -> bool {
+        self.table.working.is_some()
+    }
+
     pub fn is_change(&self) -> bool {
         matches!(self.role, Role::Change | Role::ChangeRate)
     }
 
     /// For a change over time, the figure with the sign that it has going forward.
     pub fn growth(&self) -> Option<f64> {
+        // A derived difference of two rates is a change too, but not one over time.
+        let is_dated = self.is_derived() && (self.role == Role::ChangeRate || self.unit != Unit::Ratio);
+        if self.is_change() && (is_dated || self.table.query.series.is_some()) {
+            return Some(self.value);
+        }
         let (from, to) = self.sides.filter(|(from, to)| from != to)?;
         Some(if from < to { self.value } else { -self.value })
     }
@@ -170,7 +167,7 @@ impl<'a> Fact<'a> {
     }
 
     pub fn fit(&self, label: &Label) -> Fit {
-        match label {
+        let fit = match label {
             Label::Time(time) => self.fit_in_time(time),
             Label::Value { dimension, values, negated } => self.fit_of_value(dimension, values, *negated),
             Label::Rest => {
@@ -185,7 +182,15 @@ impl<'a> Fact<'a> {
                     Fit::Silent
                 }
             }
-        }
+        };
+        // A series reaches beyond its own row's days.
+        let is_unknown = match label {
+            Label::Time(_) => {
+                self.is_derived() || self.table.query.series.is_some() && self.role != Role::Value
+            }
+            _ => self.is_derived() && fit != Fit::No,
+        };
+        if is_unknown { Fit::Yes } else { fit }
     }
 
     fn fit_of_value(&self, dimension: &Dimension, values: &[String], negated: bool) -> Fit {
@@ -260,8 +265,7 @@ impl<'a> Fact<'a> {
     /// What the figure is of, for a reason.
     pub fn describe(&self) -> String {
         let table = self.table;
-        let labels =
-            [Role::Side, Role::Key, Role::Name].into_iter().flat_map(|role| table.columns_with(role));
+        let labels = (0..table.columns.len()).filter(|&column| table.columns[column].unit == Unit::Key);
         let labels: Vec<String> = labels.map(|column| table.shown(self.row, column)).collect();
         let row = if labels.is_empty() { String::new() } else { format!(" for {}", labels.join(", ")) };
         format!("{}{row} in \"{}\"", table.columns[self.column].name, table.reading)

@@ -1,7 +1,10 @@
 //! Whether the words around a figure call it what it is: revenue and not refunds, orders and not customers.
 
-use till_retail::{Dimension, Metric, Role, Summary, Unit};
+use std::ops::Range;
 
+use till_retail::{Dimension, Filter, FilterOp, Metric, Role, Summary, Unit};
+
+use super::checks::Finding;
 use super::facts::Fact;
 use super::text::vocabulary::{FALLS, GREATER, LESSER, RISES, dimension_noun};
 use super::text::{Days, Label, Sentence, Token, is_in};
@@ -12,11 +15,13 @@ const CHANGES: &str = "change changed changes difference differ differs differed
 const AVERAGES: &str = "average averaged averages averaging mean median typical typically per each";
 
 /// What the words around the figure at `at` make of it, if that is something that `fact` is not.
-pub(super) fn wrong_measure(sentence: &Sentence, at: usize, fact: &Fact<'_>) -> Option<String> {
-    let fault = altered(sentence, at)
-        .or_else(|| wrong_kind(sentence, at, fact))
-        .or_else(|| wrong_extent(sentence, at, fact));
-    fault.map(String::from).or_else(|| wrong_metric(sentence, at, fact))
+pub(super) fn wrong_measure(sentence: &Sentence, at: usize, fact: &Fact<'_>) -> Option<Finding> {
+    let is_level = matches!(fact.role, Role::Value | Role::Whole | Role::Share) && !fact.is_derived();
+    match altered(sentence, at).or_else(|| wrong_extent(sentence, at, fact).filter(|_| is_level)) {
+        Some(words) => Some((true, words.to_owned())),
+        None if fact.is_derived() => None,
+        None => wrong_kind(sentence, at, fact).or_else(|| Some((false, wrong_metric(sentence, at, fact)?))),
+    }
 }
 
 /// Whether the sentence, its context or its table's header has any of `words`, also within a phrase.
@@ -42,7 +47,7 @@ fn altered(sentence: &Sentence, at: usize) -> Option<&'static str> {
 }
 
 /// A total, an average and a change are not one another.
-fn wrong_kind(sentence: &Sentence, at: usize, fact: &Fact<'_>) -> Option<&'static str> {
+fn wrong_kind(sentence: &Sentence, at: usize, fact: &Fact<'_>) -> Option<Finding> {
     let clause = sentence.clause(at);
     // A verb that is not in the lists could mean either direction, so it does not count as a word for change.
     if fact.is_change() {
@@ -51,10 +56,10 @@ fn wrong_kind(sentence: &Sentence, at: usize, fact: &Fact<'_>) -> Option<&'stati
         let says_change =
             [RISES, FALLS, GREATER, LESSER, CHANGES].iter().any(|words| says(sentence, at, words));
         return (!says_change && (is_dated || !is_signed))
-            .then_some("something other than a change; write \"rose by\" or \"fell by\"");
+            .then(|| (false, "something other than a change; write \"rose by\" or \"fell by\"".into()));
     }
     if is_average(fact) {
-        return (!says(sentence, at, AVERAGES)).then_some("a total, not an average");
+        return (!says(sentence, at, AVERAGES)).then(|| (false, "a total, not an average".into()));
     }
     let is_per = |at: usize| {
         let noun = dimension_noun(sentence.word(at + 1)).filter(|noun| fact.key(noun).is_none());
@@ -62,30 +67,54 @@ fn wrong_kind(sentence: &Sentence, at: usize, fact: &Fact<'_>) -> Option<&'stati
             && noun.is_some()
             && !is_in(sentence.word(at + 2), "earlier ago before later")
     };
-    let says_average = sentence.has(clause.start..at, "average averaged averaging median") || is_per(at + 1);
+    let says_average = sentence.has(clause.start..at, "average averaged averaging median typical typically")
+        && !sentence.has(clause.start..at, "than above below not");
     let is_total = fact.role == Role::Value && fact.metric.is_some_and(Metric::is_total);
-    (is_total && says_average).then_some("an average, not a total")
+    // In "an average month with £5" the figure may well be that month's total.
+    let is_certain = !sentence.has(clause, "total with at");
+    let is_total = is_total && fact.table.query.percentile.is_none();
+    (is_total && (says_average || is_per(at + 1))).then(|| (is_certain, "an average, not a total".into()))
 }
 
-/// One year's figure is not that of all time, nor one country's that of the world.
+/// One year's figure is not that of all time, nor one country's that of the world, nor a share of a part one of
+/// the whole shop.
 fn wrong_extent(sentence: &Sentence, at: usize, fact: &Fact<'_>) -> Option<&'static str> {
-    let clause = sentence.clause(at);
-    let says_all = |nouns: &str| {
-        clause.clone().any(|at| sentence.word(at) == "all" && sentence.has(at + 1..at + 3, nouns))
+    // "Across all countries, revenue was £5" says it in the clause before.
+    let is_alone = sentence.figures().count() == 1;
+    let scope = if is_alone { sentence.all() } else { sentence.clause(at) };
+    // "All countries in Scandinavia" is not all countries.
+    let is_narrowed =
+        |at: usize| is_in(sentence.word(at), "in of with that") && sentence.label(at + 1).is_none();
+    let nouns =
+        scope.clone().filter(|&at| sentence.word_before(at, "our your -") == "all" && !is_narrowed(at + 1));
+    let after_all: Vec<&str> = nouns.map(|at| sentence.word(at)).collect();
+    let names = |mut range: Range<usize>, facet: &Dimension| {
+        range.any(|at| sentence.label(at).is_some_and(|label| label.facet() == *facet))
     };
-    let is_filtered = fact.filters.iter().any(|filter| filter.dimension == Dimension::Country);
-    if fact.role != Role::Value
-        || !fact.keys.is_empty()
-        || clause.clone().any(|at| sentence.label(at).is_some())
-    {
-        None
-    } else if says_all("time years") && !fact.is_same(fact.days, Days::ALWAYS) {
-        Some("the figure for all time")
-    } else {
-        let says_world = says_all("countries markets") || sentence.has(clause.clone(), "worldwide globally");
-        let names_country = sentence.labels_in_view().any(|label| label.facet() == Dimension::Country);
-        (is_filtered && says_world && !names_country).then_some("the figure for all countries")
+    let is_dated = names(scope.clone(), &Dimension::Day) || fact.keys.iter().any(|key| key.0.is_time());
+    let says_always = after_all.iter().any(|word| is_in(word, "time years"));
+    if says_always && !is_dated && !fact.is_same(fact.days, Days::ALWAYS) {
+        return Some("the figure for all time");
     }
+    let rest = at..sentence.clause(at).end;
+    let is_called_whole = |filter: &Filter| {
+        let dimension = &filter.dimension;
+        let says_all = after_all.iter().any(|word| dimension_noun(word).as_ref() == Some(dimension))
+            || *dimension == Dimension::Country && sentence.has(scope.clone(), "worldwide globally");
+        let says_shop = sentence.has(rest.clone(), "shop business company store")
+            && sentence.has(rest.clone(), "entire whole total all");
+        match fact.role {
+            Role::Share => {
+                let narrows_whole = filter.op == FilterOp::Is && fact.table.query.filters.contains(filter);
+                (says_shop || says_all) && narrows_whole && !names(rest.clone(), dimension)
+            }
+            _ => says_all && fact.key(dimension).is_none() && !names(scope.clone(), dimension),
+        }
+    };
+    let mut filters = fact.filters.iter().copied().filter(|filter| !filter.values.is_empty());
+    let is_qualified = sentence.has(scope.clone(), "except excluding outside but apart other these those");
+    (filters.any(is_called_whole) && !is_qualified)
+        .then_some("a figure for the whole, although its query has a filter")
 }
 
 fn wrong_metric(sentence: &Sentence, at: usize, fact: &Fact<'_>) -> Option<String> {

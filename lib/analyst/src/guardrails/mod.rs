@@ -1,8 +1,9 @@
 //! Deterministic checks that stand between a model's draft and the reader.
 //!
-//! [`review`] fills a draft's pointers, runs every [`Check`] and gives the text with its receipts, or reasons
+//! [`inspect`] fills a draft's pointers, runs every [`Check`] and gives the text with its receipts, and reasons
 //! that the model can act on. The checks share one reading of the draft: `text` finds its figures, names, dates
 //! and what each figure is said of, `facts` says what each cell is about, and `checks` compare the two.
+//! That reading can be wrong, so each [`Violation`] says whether it is certain.
 
 mod checks;
 mod draft;
@@ -16,6 +17,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use till_retail::Dataset;
 
+use self::checks::Finding;
 use self::draft::Draft;
 use crate::glossary::Definition;
 use crate::receipts::{Receipted, ResultTable};
@@ -27,12 +29,14 @@ pub struct Evidence<'a> {
     tables: &'a [ResultTable],
     dataset: &'a Dataset,
     definitions: &'a [Definition],
+    /// What code wrote about the analyses behind the tables.
+    pub(crate) sentences: &'a [String],
 }
 
 impl<'a> Evidence<'a> {
     /// A question and the tables that `dataset` gave for it.
     pub fn new(question: &'a str, tables: &'a [ResultTable], dataset: &'a Dataset) -> Self {
-        Self { question, tables, dataset, definitions: &[] }
+        Self { question, tables, dataset, definitions: &[], sentences: &[] }
     }
 
     /// Adds the definitions that were retrieved, which the draft may cite as `[id]` and take figures from.
@@ -42,84 +46,66 @@ impl<'a> Evidence<'a> {
     }
 }
 
-/// One guardrail.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Check {
+/// Defines each check once: its variant, and the name of both the check and its function.
+macro_rules! checks {
+    ($($(#[$doc:meta])* $variant:ident = $name:ident,)+) => {
+        /// One guardrail.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum Check { $($(#[$doc])* $variant,)+ }
+
+        impl Check {
+            /// Every check, in the order that [`review`] reports them.
+            pub const ALL: &[Self] = &[$(Self::$variant,)+];
+
+            /// The name in traces and JSON.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => stringify!($name),)+ }
+            }
+
+            fn findings(self, draft: &Draft<'_>) -> Vec<Finding> {
+                match self { $(Self::$variant => checks::$name(draft),)+ }
+            }
+        }
+    };
+}
+
+checks! {
     /// The draft says nothing, or gives none of the figures that were found.
-    EmptyAnswer,
+    EmptyAnswer = empty_answer,
     /// A pointer leads to no cell.
-    BrokenPointer,
+    BrokenPointer = broken_pointer,
     /// A figure is larger than the whole data set could give.
-    ImplausibleMagnitude,
+    ImplausibleMagnitude = implausible_magnitude,
     /// A typed figure is in no cell, nor in the question or a definition.
-    UnsupportedFigure,
+    UnsupportedFigure = unsupported_figure,
     /// A real figure stands under another row, period or metric than its own.
-    WrongLabel,
+    WrongLabel = wrong_label,
     /// A word such as "led", "second" or "not in the top 5" disagrees with the rows.
-    WrongRank,
-    /// A word such as "rose" or "more than" disagrees with the figures.
-    WrongDirection,
+    WrongRank = wrong_rank,
+    /// A word such as "rose", "steadily", "overtook" or "more than" disagrees with the figures.
+    WrongDirection = wrong_direction,
     /// A segment, country, product or column does not exist.
-    UnknownName,
+    UnknownName = unknown_name,
     /// A part is set against a total that includes it.
-    OverlappingGroups,
+    OverlappingGroups = overlapping_groups,
     /// A source is cited that was not retrieved.
-    UnretrievedCitation,
+    UnretrievedCitation = unretrieved_citation,
 }
 
 impl Check {
-    /// Every check, in the order that [`review`] reports them.
-    pub const ALL: &[Self] = &[
-        Self::EmptyAnswer,
-        Self::BrokenPointer,
-        Self::ImplausibleMagnitude,
-        Self::UnsupportedFigure,
-        Self::WrongLabel,
-        Self::WrongRank,
-        Self::WrongDirection,
-        Self::UnknownName,
-        Self::OverlappingGroups,
-        Self::UnretrievedCitation,
-    ];
-
-    /// The name in traces and JSON.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::EmptyAnswer => "empty_answer",
-            Self::BrokenPointer => "broken_pointer",
-            Self::ImplausibleMagnitude => "implausible_magnitude",
-            Self::UnsupportedFigure => "unsupported_figure",
-            Self::WrongLabel => "wrong_label",
-            Self::WrongRank => "wrong_rank",
-            Self::WrongDirection => "wrong_direction",
-            Self::UnknownName => "unknown_name",
-            Self::OverlappingGroups => "overlapping_groups",
-            Self::UnretrievedCitation => "unretrieved_citation",
-        }
-    }
-
     /// Runs this check alone. No violations means that it passed.
     pub fn run(self, draft: &str, evidence: &Evidence<'_>) -> Vec<Violation> {
         self.violations(&Draft::read(draft, *evidence))
     }
 
     fn violations(self, draft: &Draft<'_>) -> Vec<Violation> {
-        let mut reasons = match self {
-            Self::EmptyAnswer => checks::empty_answer(draft),
-            Self::BrokenPointer => draft.broken_pointers.clone(),
-            Self::ImplausibleMagnitude => checks::implausible_magnitude(draft),
-            Self::UnsupportedFigure => checks::unsupported_figure(draft),
-            Self::WrongLabel => checks::wrong_label(draft),
-            Self::WrongRank => checks::wrong_rank(draft),
-            Self::WrongDirection => checks::wrong_direction(draft),
-            Self::UnknownName => checks::unknown_name(draft),
-            Self::OverlappingGroups => checks::overlapping_groups(draft),
-            Self::UnretrievedCitation => checks::unretrieved_citation(draft),
-        };
-        reasons.dedup();
-        reasons.into_iter().take(MOST_REASONS).map(|reason| Violation { check: self, reason }).collect()
+        let mut findings = self.findings(draft);
+        findings.dedup();
+        findings.sort_by_key(|(is_certain, _)| !is_certain);
+        let violation = |(is_certain, reason)| Violation { check: self, reason, is_certain };
+        findings.into_iter().take(MOST_REASONS).map(violation).collect()
     }
 }
 
@@ -139,15 +125,28 @@ impl fmt::Display for Check {
 pub struct Violation {
     /// The check that failed.
     pub check: Check,
-    /// What is wrong and how to mend it, written for the model.
+    /// What is wrong and how to fix it, written for the model.
     pub reason: String,
+    /// Whether code knows it. If not, code may have misread the sentence, and a reviewer should decide.
+    #[serde(default)]
+    pub is_certain: bool,
 }
 
 /// Fills the draft's pointers and runs every check. Typed figures that match their cell get receipts too.
-pub fn review(draft: &str, evidence: &Evidence<'_>) -> Result<Receipted, Vec<Violation>> {
+pub fn inspect(draft: &str, evidence: &Evidence<'_>) -> (Receipted, Vec<Violation>) {
     let draft = Draft::read(draft, *evidence);
-    let violations: Vec<_> = Check::ALL.iter().flat_map(|check| check.violations(&draft)).collect();
-    if violations.is_empty() { Ok(draft.receipted()) } else { Err(violations) }
+    (draft.receipted(), Check::ALL.iter().flat_map(|check| check.violations(&draft)).collect())
+}
+
+/// Like [`inspect`], but any violation stops the draft, certain or not.
+pub fn review(draft: &str, evidence: &Evidence<'_>) -> Result<Receipted, Vec<Violation>> {
+    let (text, violations) = inspect(draft, evidence);
+    if violations.is_empty() { Ok(text) } else { Err(violations) }
+}
+
+/// A short text, such as a reviewer's reason, with `[figure]` for each figure that the evidence does not hold.
+pub(crate) fn without_figures(text: &str, evidence: &Evidence<'_>) -> String {
+    Draft::read(&crate::text::clip(text, 2_000), *evidence).without_figures()
 }
 
 /// Fills the draft's pointers and checks nothing, to measure what the checks are worth.

@@ -1,51 +1,67 @@
 //! Answers with language models.
 //!
 //! ```text
-//! Planner -> Retriever -> DataAgent per step -> query check -> Critic, beside the draft -> guardrails -> Judge
-//!                              ^                     |            |                ^            |          |
-//!                              +------- reason ------+------------+                +-- reason --+----------+
+//! Planner -> Retriever -> DataAgent per step: query, read, query again, finish -> guardrails -> Critic beside Judge
+//!                             ^                                                      |                |
+//!                             +------------------------ reason ----------------------+----------------+
 //! ```
 //!
-//! This file has the order of it all and the left loop, which settles the queries. The right one is `prose`.
+//! This file has the Planner's part. The DataAgent's is in `investigation`, the rest is in `review`, and a small
+//! model takes the path in `simple`.
+
+use std::sync::Arc;
 
 use serde_json::json;
-use till_agent::{StageStatus, Stop};
+use till_agent::{Model, StageStatus};
 
-use super::prose::Prose;
-use super::steps::{Setback, Steps};
-use super::{Halt, Inquiry};
-use crate::agents::critic::{self, Case, Objection};
+use super::{Halt, Inquiry, review, simple};
+use crate::agents::contacts::WithoutContacts;
 use crate::agents::planner::{self, Action, Plan};
-use crate::agents::{Team, clip, data_agent, retriever};
+use crate::agents::{Team, retriever};
 use crate::glossary::Definition;
-use crate::guardrails::{self, Check, Evidence};
-use crate::receipts::narrate;
+use crate::text::clip;
 use crate::tools;
-use crate::{Answer, Models, Outcome, Role, Stage};
+use crate::{Answer, Models, Outcome, Reader, Role, Stage};
 
 const MESSAGE_CHARS: usize = 600;
+/// Raise this when the agents' calls change so much that no earlier trace can be followed.
+const PIPELINE: u32 = 2;
+const OTHER_PIPELINE: &str = "This run was recorded by another version of Till, whose agents worked differently, \
+    so it cannot be replayed or resumed. Its trace still opens. Ask the question again to get a new run.";
+const DIVISION_NOTE: &str = "Code computed the figures and tied each to its cell. A model chose the queries and \
+    wrote the words, so whether they answer your question is a model's judgement, not a guarantee.";
 
 pub(super) async fn answer(inquiry: &Inquiry, models: &Models) -> Answer {
+    // Recorded, so that a replay on newer data gets as far as the queries and shows which figure changed.
+    let mut is_new_run = false;
+    let data = inquiry.span.record("data", || {
+        is_new_run = true;
+        inquiry.dataset().describe()
+    });
+    // The first pipeline recorded its data and no number.
+    if inquiry.span.record("pipeline", || if is_new_run { PIPELINE } else { 1 }) != PIPELINE {
+        return inquiry.halted(Halt::blocked(OTHER_PIPELINE), Vec::new());
+    }
+    let models = &without_contacts(inquiry, models);
     let team = Team {
         models,
         limits: &inquiry.settings().limits,
         is_small: inquiry.settings().simple_queries,
         question: inquiry.question(),
-        // Recorded, so that a replay on newer data gets as far as the queries and shows which figure changed.
-        data: inquiry.span.record("data", || inquiry.dataset().describe()),
+        data,
         conversation: inquiry.memory.conversation(),
         memories: inquiry.memory.facts.join("\n"),
     };
     let plan = match plan(inquiry, &team).await {
         Ok(plan) => plan,
-        Err(stop) => return inquiry.halted(Halt::stopped(Role::Planner, &stop), Vec::new()),
+        Err(halt) => return inquiry.halted(halt, Vec::new()),
     };
     let span = inquiry.span.agent(Role::Planner.name());
     let mut answer = match plan.action {
         Action::Query => investigate(inquiry, &team, &plan).await,
         Action::Export if plan.steps.is_empty() => inquiry.export_last(&span).await,
         Action::Export => export(inquiry, investigate(inquiry, &team, &plan).await).await,
-        Action::Define => inquiry.define(&plan.message),
+        Action::Define => inquiry.define(&inquiry.without_figures(&plan.message)),
         Action::Describe => inquiry.describe(),
         Action::Remember => inquiry.remember(&span, &plan.message).await,
         Action::Clarify => relay(inquiry, Outcome::Clarify, &plan.message),
@@ -55,11 +71,26 @@ pub(super) async fn answer(inquiry: &Inquiry, models: &Models) -> Answer {
     answer.notes.extend(recalled.map(|fact| format!("The agents were given this from memory: \"{fact}\"")));
     if !inquiry.settings().stages.checks {
         answer.notes.push("The deterministic checks were switched off, so this may be false.".to_owned());
+    } else if !answer.receipts.is_empty() && answer.answered_by.kind == Reader::Model {
+        answer.notes.push(DIVISION_NOTE.to_owned());
     }
     answer
 }
 
-async fn plan(inquiry: &Inquiry, team: &Team<'_>) -> Result<Plan, Stop> {
+fn without_contacts(inquiry: &Inquiry, models: &Models) -> Models {
+    if inquiry.settings().share_contacts {
+        return models.clone();
+    }
+    let dataset = inquiry.analyst.dataset();
+    Models(
+        models
+            .0
+            .clone()
+            .map(|model| Arc::new(WithoutContacts { model, dataset: dataset.clone() }) as Arc<dyn Model>),
+    )
+}
+
+async fn plan(inquiry: &Inquiry, team: &Team<'_>) -> Result<Plan, Halt> {
     if !inquiry.settings().stages.planner {
         inquiry.skip(&[Stage::Plan], "switched off");
         return Ok(Plan::of_one_step(team.question));
@@ -68,10 +99,16 @@ async fn plan(inquiry: &Inquiry, team: &Team<'_>) -> Result<Plan, Stop> {
     Stage::Plan.report(span, StageStatus::Started, "");
     let plan =
         planner::plan(team, span, inquiry.memory.summary.as_deref(), &tools::attached(inquiry.settings()))
-            .await;
+            .await
+            .map_err(|stop| inquiry.stopped(Role::Planner, &stop));
     match &plan {
-        Ok(plan) => span.stage(Stage::Plan.name(), StageStatus::Done, plan.summary(), json!(plan)),
-        Err(stop) => Stage::Plan.report(span, StageStatus::Failed, &stop.to_string()),
+        Ok(plan) => span.stage(
+            Stage::Plan.name(),
+            StageStatus::Done,
+            inquiry.without_figures(&plan.summary()),
+            json!(plan),
+        ),
+        Err(halt) => Stage::Plan.report(span, StageStatus::Failed, &halt.reason),
     }
     plan
 }
@@ -80,16 +117,12 @@ async fn plan(inquiry: &Inquiry, team: &Team<'_>) -> Result<Plan, Stop> {
 fn relay(inquiry: &Inquiry, outcome: Outcome, message: &str) -> Answer {
     let message = clip(message, MESSAGE_CHARS);
     let (first, last) = (inquiry.dataset().first_day(), inquiry.dataset().last_day());
-    let coverage = format!("It holds order lines from {first} to {last}.");
-    let known = format!("{}\n{coverage}", inquiry.question());
-    let violations = guardrails::review(&message, &Evidence::new(&known, &[], inquiry.dataset())).err();
-    let has_figure = violations.iter().flatten().any(|violation| violation.check == Check::UnsupportedFigure);
     let text = match outcome {
-        _ if !has_figure && !message.is_empty() => message,
+        _ if !message.is_empty() && inquiry.without_figures(&message) == message => message,
         Outcome::Clarify => {
             "What exactly should I look at? Please name the measure and the group.".to_owned()
         }
-        _ => format!("I cannot answer that from this data. {coverage}"),
+        _ => format!("I cannot answer that from this data. It holds order lines from {first} to {last}."),
     };
     inquiry.reply(outcome, text)
 }
@@ -98,7 +131,8 @@ async fn export(inquiry: &Inquiry, mut answer: Answer) -> Answer {
     if answer.outcome != Outcome::Answered {
         return answer;
     }
-    let queries = answer.tables.iter().map(|table| table.query.clone()).collect();
+    let of_queries = answer.tables.iter().filter(|table| table.working.is_none());
+    let queries = of_queries.map(|table| table.query.clone()).collect();
     match inquiry.export(&inquiry.span.agent(Role::Planner.name()), queries).await {
         Ok(saved) => answer.notes.push(saved),
         Err(halt) => {
@@ -112,31 +146,11 @@ async fn export(inquiry: &Inquiry, mut answer: Answer) -> Answer {
 /// Runs the plan's steps and writes up what they found.
 async fn investigate(inquiry: &Inquiry, team: &Team<'_>, plan: &Plan) -> Answer {
     let definitions = retrieve(inquiry, plan);
-    let mut steps = Steps::new(inquiry, team, plan, &definitions);
-    let mut prose = Prose::new(inquiry, team, &definitions);
-    let mut answer = match settle_queries(inquiry, team, &mut steps, &definitions).await {
-        Ok(Some(draft)) => prose.settle(steps.findings(), draft).await,
-        Ok(None) => {
-            inquiry.skip(&[Stage::Guardrails, Stage::Judge], "there are no rows, so code wrote the answer");
-            let tables = steps.findings().tables;
-            inquiry.result(narrate(&tables, inquiry.dataset()), tables, &[])
-        }
-        Err(halt) => {
-            let mut answer = inquiry.halted(halt, steps.checked_tables());
-            if !answer.tables.is_empty() {
-                answer.notes.push(
-                    "These tables may be only part of the answer, and no Critic has approved them."
-                        .to_owned(),
-                );
-            }
-            answer
-        }
+    let answer = match team.is_small {
+        true => simple::answer(inquiry, team, plan, &definitions).await,
+        false => review::answer(inquiry, team, plan, &definitions).await,
     };
-    if !answer.tables.is_empty() || answer.outcome.is_result() {
-        answer.notes.extend(steps.notes());
-    }
-    let revisions = steps.revisions() + prose.revisions;
-    Answer { plan: plan.tasks(), revisions, judge_passed: prose.judge_passed, ..answer }
+    Answer { plan: plan.tasks().iter().map(|task| inquiry.without_figures(task)).collect(), ..answer }
 }
 
 fn retrieve(inquiry: &Inquiry, plan: &Plan) -> Vec<Definition> {
@@ -147,57 +161,4 @@ fn retrieve(inquiry: &Inquiry, plan: &Plan) -> Vec<Definition> {
     // A follow-up such as "and last year?" names its terms only in the plan.
     let text = format!("{} {}", inquiry.question(), plan.tasks().join(" "));
     retriever::retrieve(&inquiry.span, &inquiry.glossary, &text)
-}
-
-/// Runs and revises the steps until their queries pass. Gives the first draft, or `None` if there are no rows.
-async fn settle_queries(
-    inquiry: &Inquiry,
-    team: &Team<'_>,
-    steps: &mut Steps<'_>,
-    definitions: &[Definition],
-) -> Result<Option<Result<String, Stop>>, Halt> {
-    loop {
-        let span = inquiry.span.child(format!("round-{}", steps.revisions() + 1));
-        let remarks = match steps.run(&span).await {
-            Ok(remarks) => remarks,
-            Err(Setback::Halt(halt)) => return Err(halt),
-            Err(Setback::Objection(objection)) => {
-                steps.send_back("The query check", objection)?;
-                continue;
-            }
-        };
-        let (findings, owners) = (steps.findings(), steps.owners());
-        let case = Case { findings: &findings, steps: &owners, definitions, remarks: &remarks };
-        let has_rows =
-            findings.tables.iter().any(|table| !table.rows.is_empty()) || !findings.outside.is_empty();
-        let (critic_span, draft_span) = (span.child("critic"), span.child("draft"));
-        // Most queries are approved, so drafting beside the Critic saves a round trip and rarely wastes one.
-        let (objection, draft) = tokio::join!(criticise(inquiry, team, &critic_span, case), async {
-            if has_rows { Some(data_agent::draft(team, &draft_span, &findings, None).await) } else { None }
-        });
-        match objection.map_err(|stop| Halt::stopped(Role::Critic, &stop))? {
-            Some(objection) => steps.send_back("The Critic", objection)?,
-            None => return Ok(draft),
-        }
-    }
-}
-
-async fn criticise(
-    inquiry: &Inquiry,
-    team: &Team<'_>,
-    span: &till_agent::Span,
-    case: Case<'_>,
-) -> Result<Option<Objection>, Stop> {
-    if !inquiry.settings().stages.critic {
-        Stage::Critic.report(span, StageStatus::Skipped, "switched off");
-        return Ok(None);
-    }
-    Stage::Critic.report(span, StageStatus::Started, "");
-    let verdict = critic::review(team, span, case).await;
-    match &verdict {
-        Ok(None) => Stage::Critic.report(span, StageStatus::Done, "approved"),
-        Ok(Some(objection)) => Stage::Critic.report(span, StageStatus::Failed, &objection.reason),
-        Err(stop) => Stage::Critic.report(span, StageStatus::Failed, &format!("no verdict: {stop}")),
-    }
-    verdict
 }

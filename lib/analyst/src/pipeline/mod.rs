@@ -8,15 +8,16 @@ mod by_agents;
 mod by_rules;
 mod errands;
 mod halt;
+mod investigation;
 mod memory;
-mod prose;
-mod steps;
+mod review;
+mod simple;
+mod verdicts;
 
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
-use till_agent::{Run, Span, StageStatus, ToolCall, ToolRecord, Toolbox};
+use till_agent::{Run, Span, StageStatus, Tool, ToolCall, ToolRecord, Toolbox};
 use till_retail::{Dataset, Query, Table};
 
 use crate::agents::retriever;
@@ -24,7 +25,7 @@ use crate::glossary::{Definition, Glossary};
 use crate::receipts::{Receipted, ResultTable, narrate};
 use crate::recording::Setup;
 use crate::rules::RuleReader;
-use crate::tools::{self, Batch, QueryResult};
+use crate::tools::{self, Batch, tables_of};
 use crate::{Analyst, Answer, AnswerUsage, Asked, Citation, Outcome, Reader, Settings, Stage};
 use halt::Halt;
 use memory::Memory;
@@ -35,6 +36,7 @@ const RULES_NOTE: &str = "No language model was used: rules read the question an
 const QUERY_NOTE: &str = "No language model was used: the query ran as given and code wrote the answer.";
 const ANALYSIS_NOTE: &str = "No language model was used: code ran the analysis and wrote its findings.";
 const SCRIPT_NOTE: &str = "A script played the agents, not a language model. The figures were computed.";
+const EDITED_REMARK: &str = "The user changed a query, and that change counts as asked for.";
 
 /// Answers the question of `setup` and finishes `run`.
 pub(crate) async fn answer(analyst: Analyst, run: Run, setup: Setup) -> Answer {
@@ -92,6 +94,28 @@ impl Inquiry {
         RuleReader::new(self.dataset()).with_turns(&self.memory.turns).with_preferences(&self.memory.defaults)
     }
 
+    /// What the DataAgent may call, besides the tools of its worksheet.
+    fn data_tools(&self) -> Vec<Tool> {
+        let settings = self.settings();
+        let mut offered = self.analyst.tools();
+        for remote in settings.data_tools.iter().flatten() {
+            if let Some(own) = offered.iter_mut().find(|own| own.spec().name == remote.spec().name) {
+                *own = remote.clone();
+            }
+        }
+        offered.retain(|tool| settings.stages.retriever || tool.spec().name != tools::GLOSSARY);
+        offered.extend(tools::attached(settings));
+        offered
+    }
+
+    /// The definitions of what the tables measure, and then the `others`. None if retrieval is switched off.
+    fn definitions(&self, tables: &[ResultTable], others: &[Definition]) -> Vec<Definition> {
+        match self.settings().stages.retriever {
+            true => retriever::behind(&self.glossary, tables, others),
+            false => Vec::new(),
+        }
+    }
+
     fn skip(&self, stages: &[Stage], why: &str) {
         for stage in stages {
             stage.report(&self.span, StageStatus::Skipped, why);
@@ -118,11 +142,7 @@ impl Inquiry {
     fn result(&self, text: Receipted, tables: Vec<ResultTable>, cited: &[Definition]) -> Answer {
         let outcome =
             if tables.iter().all(|table| table.no_data) { Outcome::NoData } else { Outcome::Answered };
-        let mut definitions = Vec::new();
-        if self.settings().stages.retriever {
-            definitions = retriever::behind(&self.glossary, &tables, cited);
-        }
-        let citations = definitions.iter().map(Citation::from).collect();
+        let citations = self.definitions(&tables, cited).iter().map(Citation::from).collect();
         Answer { tables, receipts: text.receipts, citations, ..self.reply(outcome, text.text) }
     }
 
@@ -161,11 +181,4 @@ impl Inquiry {
             }
         }
     }
-}
-
-/// The tables of a call to the query tool; none for any other call.
-pub(crate) fn tables_of(record: &ToolRecord) -> Vec<Table> {
-    let data = Some(&record.output.data).filter(|_| record.is_ok() && record.call.name == tools::QUERY);
-    let result = data.and_then(|data| QueryResult::deserialize(data).ok());
-    result.into_iter().flat_map(|result| result.tables).map(|result| result.table).collect()
 }

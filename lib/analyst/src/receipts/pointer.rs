@@ -77,7 +77,10 @@ fn without_echo<'a>(before: &'a str, after: &str, cell: &str) -> (&'a str, usize
 }
 
 /// The table, row and column of `q1.2.revenue`. The row may be left out of a table that has only one.
-fn locate<'a>(pointer: &str, tables: &'a [ResultTable]) -> Result<(&'a ResultTable, usize, usize), String> {
+pub(crate) fn locate<'a>(
+    pointer: &str,
+    tables: &'a [ResultTable],
+) -> Result<(&'a ResultTable, usize, usize), String> {
     let pointer = pointer_name(pointer);
     let in_table = |table: &'a ResultTable| {
         Some((table, pointer.strip_prefix(&pointer_name(&table.id))?.strip_prefix('_')?))

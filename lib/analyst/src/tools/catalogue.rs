@@ -6,16 +6,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use till_agent::{Tool, ToolError, ToolOutput};
-use till_retail::{Dataset, Dimension, Lookup};
+use till_retail::{Dataset, Dimension, Lookup, Table};
 
 use super::query::blocking;
 use super::{DESCRIBE, GLOSSARY, LOOKUP};
-use crate::agents::definitions_text;
 use crate::glossary::{Definition, Glossary};
 use crate::receipts::table::shortened;
+use crate::text::clip;
 
 const MAX_MATCHES: usize = 50;
 const MAX_DEFINITIONS: usize = 3;
+const DEFINITION_CHARS: usize = 800;
 
 /// What the `describe` tool found.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -128,6 +129,21 @@ pub(super) fn glossary(glossary: Arc<Glossary>) -> Tool {
         };
         async move { Ok(ToolOutput::text(text).with_data(json!(Definitions { definitions }))) }
     })
+}
+
+/// The entries that define what some tables measure. One may come several times.
+pub(crate) fn definitions_of<'a>(
+    glossary: &'a Glossary,
+    tables: impl IntoIterator<Item = &'a Table>,
+) -> impl Iterator<Item = &'a Definition> {
+    tables.into_iter().flat_map(super::query::queries_behind).flat_map(|query| glossary.for_query(query))
+}
+
+/// Definitions as a model reads them.
+pub(crate) fn definitions_text(definitions: &[Definition]) -> String {
+    let entry =
+        |entry: &Definition| format!("- {}: {}", clip(&entry.title, 80), clip(&entry.text, DEFINITION_CHARS));
+    definitions.iter().map(entry).collect::<Vec<_>>().join("\n")
 }
 
 fn find(dataset: &Dataset, dimension: &str, text: &str) -> Result<Matches, ToolError> {

@@ -1,16 +1,19 @@
 //! The tools of the DataAgent, which the MCP server offers as they are, and the gate in front of them.
 //!
 //! [`Analyst::tools`](crate::Analyst::tools) gives the five that only read. Each returns text for a model,
-//! and one of this module's types as data.
+//! and one of this module's types as data. Three more work on the tables of one DataAgent: see `worksheet`.
 
 mod analyze;
 mod catalogue;
+mod derive;
+mod finish;
 mod query;
+mod worksheet;
 mod writes;
 
 use std::sync::Arc;
 
-use till_agent::{Gate, Tool, policy};
+use till_agent::{Effect, Gate, Tool, policy};
 use till_retail::Dataset;
 
 use crate::glossary::Glossary;
@@ -20,7 +23,11 @@ pub use analyze::AnalysisResult;
 pub use catalogue::{Definitions, Description, Match, Matches};
 pub use query::QueryResult;
 
-pub(crate) use query::{Batch, judge_batch, number_tables};
+pub(crate) use catalogue::{definitions_of, definitions_text};
+pub(crate) use derive::{Calculations, described};
+pub(crate) use finish::Finish;
+pub(crate) use query::{Batch, PREVIEW_ROWS, fit_to_limit, judge_batch, number_tables, tables_of};
+pub(crate) use worksheet::{Findings, Worksheet};
 pub(crate) use writes::writing;
 
 /// The tool that runs queries; its data is a [`QueryResult`].
@@ -33,28 +40,32 @@ pub const DESCRIBE: &str = "describe";
 pub const LOOKUP: &str = "lookup";
 /// The tool that searches the glossary; its data is [`Definitions`].
 pub const GLOSSARY: &str = "glossary";
+const PAGE: &str = "page";
+pub(crate) const DERIVE: &str = "derive";
+pub(crate) const FINISH: &str = "finish";
 pub(crate) const EXPORT: &str = "export_csv";
 pub(crate) const REMEMBER: &str = "remember";
 
-pub(crate) const READING: [&str; 5] = [QUERY, ANALYZE, DESCRIBE, LOOKUP, GLOSSARY];
+const READING: &[&str] = &[QUERY, ANALYZE, DESCRIBE, LOOKUP, GLOSSARY, PAGE, DERIVE, FINISH];
 const WRITING: [&str; 2] = [EXPORT, REMEMBER];
 
 /// The agent that traces name for calls that code makes for the rule reader or for a given query.
 pub(crate) const READER: &str = "Reader";
 
 pub(crate) fn reading(dataset: &Dataset, glossary: Arc<Glossary>, row_limit: usize) -> Vec<Tool> {
-    vec![
+    let tools = [
         query::tool(dataset.clone(), row_limit),
         analyze::tool(dataset.clone(), row_limit),
         catalogue::describe(dataset.clone()),
         catalogue::lookup(dataset.clone()),
         catalogue::glossary(glossary),
-    ]
+    ];
+    tools.map(|tool| tool.effect(Effect::Read)).into()
 }
 
 /// The user's own tools, less any that could pass for one of Till's or for an earlier one.
 pub(crate) fn attached(settings: &Settings) -> Vec<Tool> {
-    let mut taken: Vec<&str> = READING.into_iter().chain(WRITING).collect();
+    let mut taken: Vec<&str> = READING.iter().copied().chain(WRITING).collect();
     let mut tools = Vec::new();
     for tool in &settings.attached_tools {
         if !taken.contains(&tool.spec().name.as_str()) {
@@ -74,7 +85,7 @@ pub(crate) fn gate(settings: &Settings) -> Gate {
     let attached = attached.iter().map(|tool| tool.spec().name.as_str());
     let row_limit = settings.limits.row_limit;
     Gate::default()
-        .allow(Role::DataAgent.name(), READING.into_iter().chain(attached))
+        .allow(Role::DataAgent.name(), READING.iter().copied().chain(attached))
         .allow(Role::Planner.name(), WRITING)
         .allow(READER, WRITING.into_iter().chain([QUERY, ANALYZE]))
         .policy(move |call| judge_batch(call.tool, call.arguments, row_limit))

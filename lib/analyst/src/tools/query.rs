@@ -3,15 +3,15 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Value, json};
-use till_agent::{Tool, ToolError, ToolOutput, Verdict};
+use till_agent::{Tool, ToolError, ToolOutput, ToolRecord, Verdict};
 use till_retail::{Dataset, Query, Sort, Table, Unit};
 
-use super::QUERY;
+use super::{ANALYZE, DERIVE, QUERY};
 use crate::receipts::ResultTable;
 
-const MAX_BATCH: usize = 10;
-/// How many rows of a table the calling model reads. The data holds them all.
-const PREVIEW_ROWS: usize = 30;
+const MAX_BATCH: usize = 24;
+/// How many rows of a table a model reads at first. The data holds them all.
+pub(crate) const PREVIEW_ROWS: usize = 30;
 
 /// What the `query` tool found.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -79,6 +79,18 @@ pub(super) async fn blocking<T: Send + 'static>(
         .map_err(|error| ToolError::new(format!("the tool failed: {error}")))?
 }
 
+/// The tables that a call gave; none for a tool that yields no figures.
+pub(crate) fn tables_of(record: &ToolRecord) -> Vec<Table> {
+    let has_tables = record.is_ok() && [QUERY, ANALYZE, DERIVE].contains(&record.call.name.as_str());
+    let result = QueryResult::deserialize(&record.output.data).ok().filter(|_| has_tables);
+    result.into_iter().flat_map(|result| result.tables).map(|result| result.table).collect()
+}
+
+/// A table's own query, or else those that it was worked out from.
+pub(super) fn queries_behind(table: &Table) -> &[Query] {
+    table.working.as_ref().map_or(std::slice::from_ref(&table.query), |working| &working.inputs)
+}
+
 /// Names tables `q1`, `q2` and so on.
 pub(crate) fn number_tables(tables: impl IntoIterator<Item = Table>) -> Vec<ResultTable> {
     (1..).zip(tables).map(|(number, table)| ResultTable::new(format!("q{number}"), table)).collect()
@@ -101,15 +113,30 @@ fn run(dataset: &Dataset, query: &Query, row_limit: usize) -> Result<Table, Tool
     }
     let length = Some(u32::try_from(row_limit).unwrap_or(u32::MAX));
     let mut table = match query.sort {
-        Some(Sort::Lowest) => run(&query.with(|cut| cut.bottom = length)),
-        _ => run(&query.with(|cut| cut.top = length)),
+        Some(Sort::Lowest) => run(&query.with(|cut| (cut.bottom, cut.shortened) = (length, true))),
+        _ => run(&query.with(|cut| (cut.top, cut.shortened) = (length, true))),
     }?;
     table.notes.push(format!("The full list {over}, so it was cut. Raise the limit to see it all."));
     Ok(table)
 }
 
+/// The length of the list that a query asks for. The groups that go into one figure are no list.
 fn rows_asked(query: &Query) -> usize {
-    query.top.max(query.bottom).map_or(0, |rows| rows as usize)
+    let is_reduced = query.per.is_empty() && (query.summary.is_some() || query.percentile.is_some());
+    query.top.max(query.bottom).filter(|_| !is_reduced).map_or(0, |rows| rows as usize)
+}
+
+/// Lowers a `top` or `bottom` to the row limit if that loses no row, so that nobody is asked to approve it.
+pub(crate) fn fit_to_limit(query: &mut Query, dataset: &Dataset, row_limit: usize) {
+    if rows_asked(query) <= row_limit {
+        return;
+    }
+    // The caller cannot await, and the engine may not run on an async thread.
+    let table = std::thread::scope(|scope| scope.spawn(|| dataset.query(query)).join());
+    if matches!(table, Ok(Ok(table)) if table.rows.len() <= row_limit) {
+        let limit = u32::try_from(row_limit).ok();
+        (query.top, query.bottom) = (query.top.and(limit), query.bottom.and(limit));
+    }
 }
 
 fn count(number: usize) -> String {

@@ -73,7 +73,7 @@ async fn a_scripted_teams_false_text_shows_only_with_the_checks_off() {
         (usage.input_tokens, usage.cache_read_tokens) = (100, 300);
         Arc::new(ScriptedModel::from_fn(reply).usage(usage))
     };
-    let data = script(|request| match request.tools.is_empty() {
+    let data = script(|request| match request.turn() > 0 || request.prompt().contains("sent back") {
         true => Reply::text("Revenue was {q1.1.revenue}, from 987,654 orders."),
         false => Reply::call("query", json!({"queries": [{"metrics": ["revenue"]}]})),
     });
@@ -97,8 +97,8 @@ async fn a_scripted_teams_false_text_shows_only_with_the_checks_off() {
         (2, Some(1.0), Some(1.0))
     );
     assert_eq!((metrics.cache_hit_rate_cold, metrics.cache_hit_rate_warm), (Some(0.75), Some(0.75)));
-    // Plan, query, draft, Critic and Judge.
-    assert_eq!((metrics.model_calls_per_question, metrics.delegations_per_question), (Some(5.0), Some(5.0)));
+    // Plan, query, draft, Critic and Judge. The query and the draft are one agent's.
+    assert_eq!((metrics.model_calls_per_question, metrics.delegations_per_question), (Some(5.0), Some(4.0)));
 }
 
 #[tokio::test]

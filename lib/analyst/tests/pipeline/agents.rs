@@ -52,7 +52,7 @@ async fn every_stage_runs_and_code_writes_the_digits() {
     assert_eq!(answer.citations[0].id, "revenue");
     assert!(answer.answered_by.kind == Reader::Script && has_note(&answer, "not a language model"));
     use Stage::*;
-    let stages = [Plan, Definitions, Gate, ToolCall, Critic, Guardrails, Judge];
+    let stages = [Plan, Definitions, Gate, ToolCall, Guardrails, Critic, Judge];
     assert_eq!(shop.stages(&answer), stages.map(|stage| (stage, Done)));
     for reviewer in [&team.critic, &team.judge] {
         let prompt = reviewer.requests()[0].prompt().to_owned();
@@ -64,12 +64,12 @@ async fn every_stage_runs_and_code_writes_the_digits() {
 }
 
 #[tokio::test]
-async fn one_step_takes_four_round_trips_because_the_critic_runs_beside_the_draft() {
+async fn one_step_takes_four_round_trips_because_the_critic_runs_beside_the_judge() {
     let (shop, team, barrier) = (Shop::new(), good_team(), Arc::new(Barrier::new(2)));
     let meeting = |inner: Arc<ScriptedModel>| {
         Arc::new(Rendezvous { inner, barrier: barrier.clone(), waits: |request| request.tools.is_empty() })
     };
-    let models = team.models().with(Role::DataAgent, meeting(team.data.clone()));
+    let models = team.models().with(Role::Judge, meeting(team.judge.clone()));
     let models = models.with(Role::Critic, meeting(team.critic.clone()));
 
     let answer = shop.agents_with(&team, |settings| settings.models = Some(models)).ask(QUESTION).await;
@@ -80,10 +80,9 @@ async fn one_step_takes_four_round_trips_because_the_critic_runs_beside_the_draf
 #[tokio::test]
 async fn independent_steps_run_at_once() {
     let mut team = Team::with_data(|request| match request.prompt() {
-        _ if request.tools.is_empty() => {
-            Reply::text("Revenue in 2010 was {q1.1.revenue}. 2011 had {q2.1.orders} orders.")
-        }
+        prompt if prompt.ends_with("first") && request.turn() == 1 => finish(DRAFT),
         prompt if prompt.ends_with("first") => call(revenue_in("2010")),
+        _ if request.turn() == 1 => finish("2011 had {q1.1.orders} orders."),
         _ => call(json!({"metrics": ["orders"], "period": "2011"})),
     });
     team.planner = replies([plan(&[("first", &[]), ("second", &[])])]);
@@ -95,32 +94,48 @@ async fn independent_steps_run_at_once() {
     let analyst = shop.agents_with(&team, |settings| settings.models = Some(models));
     let answer = analyst.ask("What was revenue in 2010, and how many orders were there in 2011?").await;
 
-    assert_eq!(answer.answer, "Revenue in 2010 was £1,097.50. 2011 had 4 orders.");
+    assert_eq!(answer.answer, "Revenue in 2010 was £1,097.50.\n\n2011 had 4 orders.");
+    assert_eq!(answer.receipts[1].table, "q2", "each step counts its tables from q1");
     assert_eq!(answer.plan, ["first", "second"]);
 }
 
 #[tokio::test]
-async fn a_dependent_step_reads_the_earlier_result_and_only_it_is_redone() {
-    let mut team = Team::with_data(|request| match request.prompt() {
-        _ if request.tools.is_empty() => {
-            Reply::text("EIRE led 2011 with {q1.1.revenue}. EIRE had {q2.1.orders} orders.")
-        }
-        prompt if prompt.contains("1 | EIRE | £90.00") => {
-            call(json!({"metrics": ["orders"], "filters": country_is("EIRE")}))
-        }
-        _ => call(json!({"metrics": ["revenue"], "by": ["country"], "period": "2011", "top": 1})),
-    });
+async fn a_dependent_step_reads_the_earlier_result() {
+    let mut team =
+        Team::with_data(|request| match (request.prompt().contains("1 | EIRE | £90.00"), request.turn()) {
+            (false, 0) => {
+                call(json!({"metrics": ["revenue"], "by": ["country"], "period": "2011", "top": 1}))
+            }
+            (false, _) => finish("EIRE led 2011 with {q1.1.revenue}."),
+            (true, 0) => call(json!({"metrics": ["orders"], "filters": country_is("EIRE")})),
+            (true, _) => finish("EIRE has placed {q2.1.orders} orders."),
+        });
     team.planner = replies([plan(&[("Find the top country", &[]), ("Count its orders", &[1])])]);
-    team.critic =
-        replies([Reply::json(json!({"approved": false, "reason": "Look again.", "step": 2})), approve()]);
 
     let question = "Which country had the most revenue in 2011, and how many orders has it placed?";
     let answer = Shop::new().agents(&team).ask(question).await;
 
     assert_eq!((rows(&answer, 0), rows(&answer, 1)), (json!([["EIRE", 90.0]]), json!([[2]])));
-    let prompts = team.query_prompts();
-    assert_eq!((prompts.len(), answer.revisions), (3, 1));
-    assert!(prompts[2].contains("Count its orders") && prompts[2].contains("Look again."));
+    assert_eq!(answer.answer, "EIRE led 2011 with £90.00.\n\nEIRE has placed 2 orders.");
+}
+
+#[tokio::test]
+async fn of_simple_steps_only_the_one_at_fault_is_redone() {
+    let queries = [revenue_in("2010"), json!({"metrics": ["orders"], "period": "2011"})];
+    let mut team =
+        Team::new(&queries, &["Revenue in 2010 was {q1.1.revenue}. 2011 had {q2.1.orders} orders."]);
+    team.planner = replies([plan(&[("first", &[]), ("second", &[1])])]);
+    team.critic =
+        replies([Reply::json(json!({"approved": false, "reason": "Look again.", "step": 2})), approve()]);
+
+    let shop = Shop::new();
+    let analyst = shop.agents_with(&team, |settings| settings.simple_queries = true);
+    let answer = analyst.ask("What was revenue in 2010, and how many orders were there in 2011?").await;
+
+    let asked: Vec<_> =
+        team.data.requests().into_iter().filter(|request| request.output_schema.is_some()).collect();
+    assert_eq!((asked.len(), answer.revisions, rows(&answer, 1)), (3, 1, json!([[4]])));
+    assert!(asked[2].prompt().contains("second") && asked[2].prompt().contains("Look again."));
 }
 
 #[tokio::test]
@@ -130,7 +145,7 @@ async fn a_critic_that_keeps_rejecting_blocks_with_its_reason() {
 
     assert_eq!((answer.outcome, answer.revisions, team.critic.requests().len()), (Outcome::Blocked, 2, 3));
     assert!(answer.answer.contains("It should be before returns."));
-    assert!(answer.tables.is_empty() && !answer.answer.contains("1,097") && team.judge.requests().is_empty());
+    assert!(answer.tables.is_empty() && !answer.answer.contains("1,097"));
 }
 
 #[tokio::test]
@@ -245,6 +260,17 @@ async fn a_simple_query_keeps_the_fields_that_the_check_found_no_fault_with() {
 }
 
 #[tokio::test]
+async fn a_simple_query_takes_a_period_that_was_fixed_in_its_filters() {
+    let in_2011 =
+        json!({"metrics": ["revenue"], "filters": [{"dimension": "year", "op": "is", "values": ["2011"]}]});
+    let team = Team::new(&[in_2011, revenue_in("2010")], &[DRAFT]);
+    let answer =
+        Shop::new().agents_with(&team, |settings| settings.simple_queries = true).ask(QUESTION).await;
+
+    assert_eq!((answer.revisions, rows(&answer, 0)), (1, json!([[1097.5]])));
+}
+
+#[tokio::test]
 async fn stages_that_are_switched_off_show_as_skipped() {
     let (shop, team) = (Shop::new(), good_team());
     let analyst = shop.agents_with(&team, |settings| {
@@ -307,9 +333,9 @@ async fn the_agents_costs_add_up_to_the_runs() {
     let prices = Prices::new(1.0, 5.0).with_cache(1.25, 0.1);
     let model = ScriptedModel::from_fn(|request| match &request.system {
         system if system.contains("You are the Planner") => plan(&[("all", &[])]),
-        _ if !request.tools.is_empty() => call(revenue_in("2010")),
         _ if request.output_schema.is_some() => approve(),
-        _ => Reply::text(DRAFT),
+        _ if request.turn() == 0 => call(revenue_in("2010")),
+        _ => finish(DRAFT),
     });
     let models = Models::all(Arc::new(model.usage(usage).prices(prices)));
 

@@ -9,8 +9,10 @@
 
 mod agents;
 mod control;
+mod investigation;
 mod memory;
 mod mistakes;
+mod model_written;
 mod outputs;
 mod replay;
 mod rules;

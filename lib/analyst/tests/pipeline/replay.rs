@@ -12,8 +12,11 @@ const TWO_PARTS: &str = "Top 3 countries by revenue, and top 3 customers by orde
 
 fn two_step_team() -> Team {
     let mut team = Team::with_data(|request| match request.prompt() {
-        _ if request.tools.is_empty() => Reply::text("United Kingdom led with {q1.1.revenue}."),
-        _ if request.turn() > 0 => Reply::text("I may not."),
+        _ if request.tool_results().iter().any(|result| result.is_error) => Reply::text("I may not."),
+        prompt if request.turn() > 0 && prompt.ends_with("countries") => {
+            finish("The UK led with {q1.1.revenue}.")
+        }
+        _ if request.turn() > 0 => finish("Customer 1 placed {q1.1.orders} orders."),
         prompt if prompt.ends_with("countries") => {
             call(json!({"metrics": ["revenue"], "by": ["country"], "top": 3}))
         }
@@ -61,10 +64,10 @@ fn of_two_waiting_calls_only_the_approved_one_runs_after_a_restart() {
         shop.agents(&team).resume(&id, &no_providers(&shop), Controls::default()).unwrap().answer().await
     });
 
-    assert_eq!((answer.outcome, shop.tools_run(&answer)), (Outcome::Blocked, 1));
+    assert_eq!((answer.outcome, shop.tools_run(&answer)), (Outcome::Blocked, 2), "one query and its finish");
     assert_eq!(rows(&answer, 0), json!([["1", 2], ["2", 2], ["3", 1]]));
     assert!(answer.answer.contains("not now"), "{}", answer.answer);
-    assert_eq!((team.planner.requests().len(), team.data.requests().len()), (1, 3), "no call was repeated");
+    assert_eq!((team.planner.requests().len(), team.data.requests().len()), (1, 4), "no call was repeated");
 }
 
 #[test]
@@ -97,7 +100,7 @@ async fn parallel_steps_replay_with_no_model_and_leave_memory_alone() {
 
     assert_eq!(replay.difference, None);
     assert_eq!((&replay.answer.answer, &replay.answer.tables), (&recorded.answer, &recorded.tables));
-    assert_eq!((replay.answer.usage.cost_usd, team.data.requests().len()), (Some(0.0), 3));
+    assert_eq!((replay.answer.usage.cost_usd, team.data.requests().len()), (Some(0.0), 4));
     assert_eq!(shop.home().sessions().load::<serde_json::Value>("s").unwrap().total_turns(), 1);
 }
 
@@ -116,4 +119,42 @@ async fn a_replay_on_changed_data_points_to_the_first_changed_figure() {
     let difference = replay.difference.unwrap();
     assert!(difference.recorded.contains("1,120") && difference.replayed.contains("1,150"), "{difference}");
     assert_eq!(rows(&replay.answer, 0), json!([[1150.0]]));
+}
+
+#[test]
+fn a_resumed_loop_still_knows_its_earlier_tables() {
+    let team = Team::with_data(|request| match request.turn() {
+        0 => call(revenue_in("2010")),
+        1 => call(json!({"metrics": ["revenue"], "by": ["country"], "top": 3})),
+        _ => finish("Revenue in 2010 was {q1.1.revenue}. Over all the data, the UK led with {q2.1.revenue}."),
+    });
+    let shop = Shop::new();
+    let id =
+        leave_waiting(shop.agents_with(&team, |settings| settings.limits.row_limit = 2), "Tell me".into(), 1);
+    let store = shop.home().traces().unwrap().clone();
+    store.decide(&id, &store.pending(&id).unwrap()[0].id, Decision::Approve).unwrap();
+
+    let answer = process().block_on(async {
+        shop.agents(&team).resume(&id, &no_providers(&shop), Controls::default()).unwrap().answer().await
+    });
+
+    assert_eq!(answer.answer, "Revenue in 2010 was £1,097.50. Over all the data, the UK led with £1,120.00.");
+}
+
+/// `first-pipeline.jsonl` is a trace that the first pipeline wrote for this shop, with relayed replies.
+#[tokio::test]
+async fn a_trace_of_the_first_pipeline_opens_and_its_replay_says_why_it_cannot_follow() {
+    let (shop, trace) = (Shop::new(), include_str!("first-pipeline.jsonl"));
+    let first: till_agent::Event = serde_json::from_str(trace.lines().next().unwrap()).unwrap();
+    let (id, runs) = (first.run, shop.folder.path().join("traces/runs"));
+    std::fs::create_dir_all(&runs).unwrap();
+    std::fs::write(runs.join(format!("{id}.jsonl")), trace).unwrap();
+
+    let stored =
+        till_analyst::Answer::from_events(&shop.home().traces().unwrap().events(&id).unwrap()).unwrap();
+    let replay = shop.rules().replay(&id).await.unwrap();
+
+    assert_eq!((&*stored.answer, rows(&stored, 0)), ("Revenue in 2010 was £1,097.50.", json!([[1097.5]])));
+    assert!(replay.difference.is_some() && replay.answer.outcome == Outcome::Blocked);
+    assert!(replay.answer.answer.contains("another version of Till"), "{}", replay.answer.answer);
 }

@@ -1,7 +1,8 @@
 //! A small shop, and a team of scripted models that does well unless a test says otherwise.
 
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -16,6 +17,15 @@ use till_retail::import::{Options, import};
 
 pub const CLEAN: &str = include_str!("clean.csv");
 
+pub static REAL: LazyLock<Dataset> = LazyLock::new(|| {
+    let beside_checkout = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
+    let folder = std::env::var_os("TILL_SHARED")
+        .map_or_else(beside_checkout, PathBuf::from)
+        .join("data/online-retail-ii");
+    let files = ["year_2009_2010.parquet", "year_2010_2011.parquet"].map(|name| folder.join(name));
+    import(&files, &Options::default(), &|_| {}).expect("Online Retail II").dataset
+});
+
 pub struct Shop {
     pub folder: TempDir,
     pub dataset: Dataset,
@@ -27,7 +37,11 @@ impl Shop {
     }
 
     pub fn of(csv: &str) -> Self {
-        Self { folder: TempDir::new().expect("a temporary folder"), dataset: dataset(csv) }
+        Self::with(dataset(csv))
+    }
+
+    pub fn with(dataset: Dataset) -> Self {
+        Self { folder: TempDir::new().expect("a temporary folder"), dataset }
     }
 
     /// Each call opens the home anew, as another process would.
@@ -99,11 +113,25 @@ pub struct Team {
 }
 
 impl Team {
-    /// A one-step plan, and a DataAgent that sends these queries and drafts in turn, repeating the last.
+    /// A one-step plan, and a DataAgent that has one of these queries and drafts for each try, repeating the last.
     pub fn new(queries: &[Value], drafts: &[&str]) -> Self {
-        let queries = in_turn(queries.iter().cloned().map(call));
-        let drafts = in_turn(drafts.iter().copied().map(Reply::text));
-        Self::with_data(move |request| if request.tools.is_empty() { drafts() } else { queries() })
+        let (count, sent) = (queries.len(), AtomicUsize::new(0));
+        let (queries, drafts) =
+            (in_turn(queries.to_vec()), in_turn(drafts.iter().map(|draft| draft.to_string())));
+        Self::with_data(move |request| match request.tool_results().last() {
+            _ if request.output_schema.is_some() => Reply::json(queries()),
+            _ if request.tools.is_empty() => Reply::text(drafts()),
+            Some(result) if !result.is_error => finish(&drafts()),
+            _ if sent.fetch_add(1, Ordering::SeqCst) >= count && request.prompt().contains("sent back") => {
+                finish(&drafts())
+            }
+            _ => call(queries()),
+        })
+    }
+
+    /// A DataAgent that gives these replies in turn.
+    pub fn playing(script: impl IntoIterator<Item = Reply>) -> Self {
+        Self { data: replies(script), ..Self::new(&[], &[]) }
     }
 
     pub fn with_data(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
@@ -122,16 +150,22 @@ impl Team {
             .with(Role::Judge, self.judge.clone())
     }
 
-    /// The DataAgent's prompts that asked for a query.
+    /// The prompt of each of the DataAgent's loops.
     pub fn query_prompts(&self) -> Vec<String> {
-        let requests = self.data.requests().into_iter().filter(|request| !request.tools.is_empty());
+        let requests = self
+            .data
+            .requests()
+            .into_iter()
+            .filter(|request| !request.tools.is_empty() && request.turn() == 0);
         requests.map(|request| request.prompt().to_owned()).collect()
     }
 }
 
-fn in_turn(replies: impl IntoIterator<Item = Reply>) -> impl Fn() -> Reply + Send + Sync + 'static {
+fn in_turn<T: Clone + Send + Sync + 'static>(
+    replies: impl IntoIterator<Item = T>,
+) -> Box<dyn Fn() -> T + Send + Sync> {
     let (replies, next): (Vec<_>, _) = (replies.into_iter().collect(), AtomicUsize::new(0));
-    move || replies[next.fetch_add(1, Ordering::SeqCst).min(replies.len() - 1)].clone()
+    Box::new(move || replies[next.fetch_add(1, Ordering::SeqCst).min(replies.len() - 1)].clone())
 }
 
 /// A model that gives these replies in turn, repeating the last.
@@ -151,6 +185,10 @@ pub fn action(action: &str, message: &str) -> Reply {
 
 pub fn call(query: Value) -> Reply {
     Reply::call("query", json!({"queries": [query]}))
+}
+
+pub fn finish(draft: &str) -> Reply {
+    Reply::call("finish", json!({"draft": draft}))
 }
 
 pub fn approve() -> Reply {

@@ -25,12 +25,16 @@ fn thoughtful_team(seen: &Seen) -> Turn {
             Turn::text(json!({"approved": true, "reason": "", "step": 0}))
         }
         _ if system.contains("You are the Judge") => Turn::text(json!({"approved": true, "reason": ""})),
-        _ if seen.tools().is_empty() => Turn::text(
-            "In the UK, 0042 led with {q1.1.units} units. Outside the UK, 0042 led with {q2.1.units} units.",
-        ),
         0 => Turn::call("lookup", json!({"dimension": "country", "text": "UK"}))
             .and_call("describe", json!({})),
-        _ => Turn::call("query", best_seller("is")).and_call("query", best_seller("is_not")),
+        1 => Turn::call("query", best_seller("is")).and_call("query", best_seller("is_not")),
+        _ => {
+            let draft = "In the UK, 0042 led with {q1.1.units} units. Outside the UK, 0042 led with {q2.1.units} units.";
+            Turn::call(
+                "finish",
+                json!({"draft": draft, "tables": [], "assumptions": [], "suggestion": "", "unanswered": ""}),
+            )
+        }
     };
     turn.with_thinking()
 }

@@ -2,22 +2,23 @@
 
 use till_retail::{Dimension, Role};
 
-use super::of_named_metric;
+use super::{Finding, disagrees, of_named_metric};
 use crate::guardrails::draft::Draft;
 use crate::guardrails::facts::{Fact, Fit};
 use crate::guardrails::text::vocabulary::{GREATER, LESSER};
 use crate::guardrails::text::{Label, Sentence, is_in};
 
-pub(super) fn wrong_comparisons(draft: &Draft<'_>) -> Vec<String> {
+const OVERTAKES: &str = "overtook overtaken overtakes overtaking";
+
+pub(super) fn wrong_comparisons(draft: &Draft<'_>) -> Vec<Finding> {
     let mut reasons = Vec::new();
-    for sentence in &draft.sentences {
+    for (_, sentence) in draft.english() {
         for list in sentence.label_lists() {
             let Some((at, order)) = comparison(sentence, list[0]) else { continue };
             let objects = list.iter().filter_map(|&object| sentence.label(object));
             let faults = objects.filter_map(|object| fault(draft, sentence, at, order, object));
-            reasons.extend(
-                faults.map(|truth| format!("{} disagrees with the figures: {truth}.", sentence.quote(at))),
-            );
+            let is_certain = draft.is_plain(sentence) || is_in(sentence.word(at), OVERTAKES);
+            reasons.extend(faults.map(|truth| (is_certain, disagrees(sentence, at, &truth))));
         }
     }
     reasons
@@ -67,8 +68,11 @@ fn fault(draft: &Draft<'_>, sentence: &Sentence, at: usize, order: Order, object
         .find(|&at| sentence.word(at) == "than")
         .unwrap_or(at);
     let subject = sentence.label((0..end).rev().find(is_subject)?)?;
-    let setting: Vec<_> =
-        sentence.needs(at).into_iter().filter(|need| need.labels[0].facet() != facet).collect();
+    let (mut setting, overtakes) = (sentence.needs(at), is_in(sentence.word(at), OVERTAKES));
+    setting.retain(|need| need.labels[0].facet() != facet);
+    // Overtaking also says how things stood before the time that the sentence names.
+    let when: Vec<_> =
+        setting.extract_if(.., |need| overtakes && matches!(need.labels[0], Label::Time(_))).collect();
     let about = |label: &Label, rival: &Label| -> Vec<&Fact<'_>> {
         let is_about = |fact: &&Fact<'_>| {
             let is_one_abroad = *label == Label::Rest && fact.key(&Dimension::Country).is_some();
@@ -87,7 +91,7 @@ fn fault(draft: &Draft<'_>, sentence: &Sentence, at: usize, order: Order, object
         at,
         |pair| pair.0,
     );
-    if !sentence.all().any(|at| sentence.direction(at).is_some())
+    if (overtakes || !sentence.all().any(|at| sentence.direction(at).is_some()))
         && order != Order::Before
         && pairs.iter().any(|(a, _)| !a.is_change())
     {
@@ -99,6 +103,21 @@ fn fault(draft: &Draft<'_>, sentence: &Sentence, at: usize, order: Order, object
         || is_in(sentence.word(at), "larger bigger smaller")
     {
         pairs.retain(|(a, _)| Some(a.metric) == leading);
+    }
+    if overtakes && !sentence.is_denied(at) && facet != Dimension::Day {
+        let is_then = |a: &Fact<'_>| draft.unmet(sentence, a, &when).is_none();
+        let is_pass = |(a, b): &(&Fact<'_>, &Fact<'_>)| {
+            let mut earlier = pairs.iter().filter(|(old, _)| old.days.last < a.days.first).peekable();
+            let is_first = earlier.peek().is_none() && pairs.iter().all(|(other, _)| other.days == a.days);
+            is_then(a) && a.value > b.value && (is_first || earlier.any(|(a, b)| a.value <= b.value))
+        };
+        let (a, b) = pairs.iter().rfind(|(a, _)| is_then(a)).filter(|_| !pairs.iter().any(is_pass))?;
+        return Some(format!(
+            "the order did not change so; the {} is {}, against {}",
+            a.describe(),
+            a.pointed(),
+            b.pointed()
+        ));
     }
     let holds = |(a, b): &(&Fact<'_>, &Fact<'_>)| {
         let measures = [
@@ -123,6 +142,8 @@ fn are_comparable(a: &Fact<'_>, b: &Fact<'_>, facet: &Dimension) -> bool {
     let is_compared = |dimension: &Dimension| dimension == facet || (is_time && dimension.is_time());
     (a.metric, a.role) == (b.metric, b.role)
         && a.role != Role::Whole
+        && !a.is_derived()
+        && !b.is_derived()
         && !(a.value - b.value).is_nan()
         && (is_time || a.days == b.days)
         && a.keys.iter().all(|(dimension, key)| is_compared(dimension) || b.key(dimension) == Some(key))

@@ -5,40 +5,45 @@ use std::sync::LazyLock;
 use regex::Regex;
 use till_retail::{Dimension, Lookup};
 
+use super::Finding;
 use crate::guardrails::draft::{Draft, LONGEST_DRAFT_BYTES, Verdict};
 use crate::guardrails::text::vocabulary::{ABSENT_COLUMNS, FOREIGN_SEGMENTS, NEGATIONS};
 use crate::guardrails::text::{Kind, Label, Sentence, is_in, plain_words};
 
-pub(in crate::guardrails) fn empty_answer(draft: &Draft<'_>) -> Vec<String> {
-    let first = draft.facts.iter().find(|fact| !fact.value.is_nan());
+pub(in crate::guardrails) fn empty_answer(draft: &Draft<'_>) -> Vec<Finding> {
     let tries_a_cell = !draft.broken_pointers.is_empty()
         || draft.figures.iter().any(|stated| !matches!(stated.verdict, Verdict::Excused));
-    let reason = match first {
-        _ if draft.text().len() > LONGEST_DRAFT_BYTES => {
-            "The answer is too long to check. Write a few sentences.".into()
-        }
-        Some(fact) if !tries_a_cell => format!(
-            "The answer gives no figure from the tables. Answer the question with one, such as {}, the {}.",
-            fact.table.pointer(fact.row, fact.column),
-            fact.describe()
-        ),
-        _ if !draft.text().contains(char::is_alphanumeric) && draft.broken_pointers.is_empty() => {
-            "The answer is empty. Answer the question in a sentence.".into()
-        }
-        _ => return Vec::new(),
-    };
-    vec![reason]
+    if draft.text().len() > LONGEST_DRAFT_BYTES {
+        return vec![(true, "The answer is too long to check. Write a few sentences.".into())];
+    } else if !draft.text().contains(char::is_alphanumeric) && draft.broken_pointers.is_empty() {
+        return vec![(true, "The answer is empty. Answer the question in a sentence.".into())];
+    }
+    let first = draft.facts.iter().find(|fact| !fact.value.is_nan()).filter(|_| !tries_a_cell);
+    let example =
+        first.map(|fact| format!("{}, the {}", fact.table.pointer(fact.row, fact.column), fact.describe()));
+    let advice = "The answer gives no figure from the tables. Answer the question with one";
+    example.map(|example| (false, format!("{advice}, such as {example}."))).into_iter().collect()
 }
 
-pub(in crate::guardrails) fn unknown_name(draft: &Draft<'_>) -> Vec<String> {
-    let of_sentence = |sentence: &Sentence| -> Vec<String> {
+pub(in crate::guardrails) fn broken_pointer(draft: &Draft<'_>) -> Vec<Finding> {
+    draft.broken_pointers.iter().map(|reason| (true, reason.clone())).collect()
+}
+
+pub(in crate::guardrails) fn unknown_name(draft: &Draft<'_>) -> Vec<Finding> {
+    let of_sentence = |(_, sentence): (usize, &Sentence)| -> Vec<Finding> {
         // "The data has no Platinum segment" is an honest use of an unknown name.
         let is_denied = |at: usize| {
             sentence.has(0..sentence.clause(at).end, NEGATIONS) && sentence.has(sentence.all(), DATA_WORDS)
         };
-        sentence.all().filter(|&at| !is_denied(at)).filter_map(|at| unknown_at(draft, sentence, at)).collect()
+        let is_certain = |at: usize| {
+            // Capitalised words may be a region or an occasion, and a country may be named for having no lines.
+            let is_word = matches!(sentence.tokens[at].kind, Kind::Word);
+            is_word && draft.is_plain(sentence) && sentence.clause(at).any(|at| sentence.figure(at).is_some())
+        };
+        let finding = |at| Some((is_certain(at), unknown_at(draft, sentence, at)?));
+        sentence.all().filter(|&at| !is_denied(at)).filter_map(finding).collect()
     };
-    draft.sentences.iter().flat_map(of_sentence).collect()
+    draft.english().flat_map(of_sentence).collect()
 }
 
 const DATA_WORDS: &str = "data there exist exists available recorded tell say says show shows reflect hold holds \
@@ -48,9 +53,8 @@ fn unknown_at(draft: &Draft<'_>, sentence: &Sentence, at: usize) -> Option<Strin
     let (token, evidence) = (&sentence.tokens[at], draft.evidence);
     let (text, word) = (&token.text, token.word.as_str());
     let is_defined = || {
-        evidence
-            .definitions
-            .iter()
+        let mut entries = evidence.definitions.iter();
+        entries
             .any(|entry| plain_words(&format!("{} {}", entry.title, entry.text)).contains(&plain_words(word)))
     };
     let is_of_segment =
@@ -59,11 +63,8 @@ fn unknown_at(draft: &Draft<'_>, sentence: &Sentence, at: usize) -> Option<Strin
     let is_of_people = is_in(sentence.word(at + 1), "customers members buyers shoppers");
     match &token.kind {
         Kind::Label(Label::Value { dimension: Dimension::Country, values, .. }) => {
-            let is_asked = evidence
-                .tables
-                .iter()
-                .flat_map(|table| table.query.all_filters())
-                .any(|filter| filter.values.contains(&values[0]));
+            let mut filters = evidence.tables.iter().flat_map(|table| table.query.all_filters());
+            let is_asked = filters.any(|filter| filter.values.contains(&values[0]));
             let is_absent =
                 matches!(evidence.dataset.lookup(&Dimension::Country, &values[0]), Lookup::Absent(_));
             (is_absent && !is_asked)
@@ -71,7 +72,8 @@ fn unknown_at(draft: &Draft<'_>, sentence: &Sentence, at: usize) -> Option<Strin
         }
         Kind::Word | Kind::Stranger if is_in(word, ABSENT_COLUMNS) && !is_defined() => {
             let is_lead = word == "margin" && sentence.has(at.saturating_sub(3)..at, "a");
-            (!is_lead).then(|| format!("The data has no {word}. Call each figure what its column calls it."))
+            (!is_lead)
+                .then(|| format!("The tables hold no {word}. Call each figure what its column calls it."))
         }
         Kind::Word if word.contains('_') && !is_defined() && !is_column(draft, word) => {
             Some(format!("No table has a column {text}. Use the tables' own columns."))
@@ -134,7 +136,7 @@ static CITATION: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&forms.join("|")).expect("the pattern is valid")
 });
 
-pub(in crate::guardrails) fn unretrieved_citation(draft: &Draft<'_>) -> Vec<String> {
+pub(in crate::guardrails) fn unretrieved_citation(draft: &Draft<'_>) -> Vec<Finding> {
     let evidence = draft.evidence;
     let fillers = "the a our your this these of for on in see source sources glossary definition definitions entry s \
         table tables data set dataset result results query figures row rows order orders sales sample and above below";
@@ -158,7 +160,8 @@ pub(in crate::guardrails) fn unretrieved_citation(draft: &Draft<'_>) -> Vec<Stri
         let ids: Vec<String> = evidence.definitions.iter().map(|entry| format!("[{}]", entry.id)).collect();
         let choices =
             if ids.is_empty() { "Cite nothing.".into() } else { format!("Cite only {}.", ids.join(", ")) };
-        (!is_known).then(|| format!("\"{source}\" was not retrieved. {choices}"))
+        let is_link = found.get(2).is_some();
+        (!is_known).then(|| (is_link, format!("\"{source}\" was not retrieved. {choices}")))
     };
     CITATION.captures_iter(draft.text()).filter_map(reason).collect()
 }

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use till_retail::{Metric, Role};
+use till_retail::Role;
 
-use super::of_named_metric;
+use super::{Finding, disagrees, of_named_metric};
 use crate::guardrails::draft::Draft;
 use crate::guardrails::facts::{Fact, Fit};
 use crate::guardrails::text::vocabulary::HEDGES;
@@ -23,25 +23,63 @@ struct Move<'d> {
     is_step: bool,
 }
 
-pub(super) fn wrong_moves(draft: &Draft<'_>) -> Vec<String> {
-    let mut reasons = Vec::new();
-    for (index, sentence) in draft.sentences.iter().enumerate() {
-        reasons.extend(sentence.figures().filter_map(|at| runs_backwards(draft, index, at)));
+pub(super) fn wrong_moves(draft: &Draft<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (index, sentence) in draft.english() {
+        let is_plain = draft.is_plain(sentence);
+        findings
+            .extend(sentence.figures().filter_map(|at| Some((is_plain, runs_backwards(draft, index, at)?))));
         for at in sentence.all().filter(|&at| !sentence.has(0..at, "whether if")) {
             let Some(sign) = direction(draft, index, at) else { continue };
             let agrees = |change: f64| (change * sign > 0.0) != sentence.is_denied(at);
             let changes = stated_changes(draft, index, at);
             let fault = if changes.is_empty() {
-                unstated_fault(draft, index, at, agrees)
+                let is_certain = is_plain && is_in(sentence.word(at), ASSERTS_MOVE);
+                unstated_fault(draft, index, at, agrees).map(|truth| (is_certain, truth))
             } else {
-                changes.into_iter().find(|(change, _)| !agrees(*change)).map(|(_, truth)| truth)
+                // Nothing but "by" or "from" stands between a word and its own figure. Growth can be negative.
+                let is_clear =
+                    |figure: usize| is_plain || figure.abs_diff(at) <= 2 && !sentence.is_denied(at);
+                let wrong = changes.into_iter().find(|(_, change, _)| !agrees(*change));
+                wrong.map(|(figure, _, truth)| (is_clear(figure) && sentence.word(at) != "growth", truth))
             };
-            reasons.extend(
-                fault.map(|truth| format!("{} disagrees with the figures: {truth}.", sentence.quote(at))),
-            );
+            let fault = fault.or_else(|| unsteady(draft, sentence, at, sign).map(|truth| (true, truth)));
+            findings.extend(fault.map(|(is_certain, truth)| (is_certain, disagrees(sentence, at, &truth))));
         }
     }
-    reasons
+    findings
+}
+
+/// "Rose steadily" and "grew every month" allow no step the other way within the dates that the sentence names.
+fn unsteady(draft: &Draft<'_>, sentence: &Sentence, at: usize, sign: f64) -> Option<String> {
+    let is_each = |at: usize| {
+        is_in(sentence.word(at), "every each") && is_in(sentence.word(at + 1), "week month quarter year")
+    };
+    let mut near = sentence.clause(at).filter(|word| word.abs_diff(at) <= 3);
+    let is_steady =
+        near.any(|at| is_each(at) || is_in(sentence.word(at), "steadily steady consistently continuously"));
+    let is_qualified = sentence.has(sentence.all(), "except apart but almost nearly then until");
+    if !is_steady || is_qualified || sentence.is_denied(at) {
+        return None;
+    }
+    let mut others = sentence.needs(at);
+    others.retain(|need| !matches!(need.labels[0], Label::Time(_)));
+    let mut steps = moves(draft, &[]);
+    steps.retain(|step| {
+        let whole = Days { first: step.from.first, last: step.to.last };
+        let times = sentence.labels_in_view().filter_map(Label::time);
+        let said = times.flat_map(|time| time.meanings(step.to).take(1));
+        let named = said.reduce(|a, b| Days { first: a.first.min(b.first), last: a.last.max(b.last) });
+        let is_whole = !step.fact.table.partial_rows.contains(&step.fact.row);
+        step.is_step
+            && is_whole
+            && named.is_none_or(|days| days.contains(whole))
+            && draft.unmet(sentence, step.fact, &others).is_none()
+    });
+    let steps = of_named_metric(steps, sentence, at, |step| step.fact);
+    let wrong =
+        steps.iter().find(|step| step.change * sign < 0.0 && step.fact.is_in_same_column(steps[0].fact))?;
+    Some(format!("the {} {}", wrong.fact.describe(), went(wrong.change)))
 }
 
 /// "Went from £7 to £5" with no dates says that £7 came first.
@@ -67,15 +105,7 @@ fn direction(draft: &Draft<'_>, index: usize, at: usize) -> Option<f64> {
         "less" | "lower" | "fewer" if follows_change && !has_object => Some(-1.0),
         word @ ("improved" | "improvement" | "worsened") => {
             let metric = sentence.figures().find_map(|figure| draft.fact_at(index, figure))?.metric?;
-            let less_is_better = matches!(
-                metric,
-                Metric::Returns
-                    | Metric::ReturnRate
-                    | Metric::UnitsReturned
-                    | Metric::ChurnRate
-                    | Metric::Recency
-            );
-            Some(if (word == "worsened") == less_is_better { 1.0 } else { -1.0 })
+            Some(if (word == "worsened") == metric.less_is_better() { 1.0 } else { -1.0 })
         }
         _ => sentence.direction(at),
     }
@@ -89,17 +119,17 @@ fn went(change: f64) -> &'static str {
     }
 }
 
-/// The changes that the sentence's own figures give for the word at `at`, each with the truth in words.
-fn stated_changes(draft: &Draft<'_>, index: usize, at: usize) -> Vec<(f64, String)> {
+/// The changes that the sentence's own figures give for the word at `at`, each after its figure's position
+/// and with the truth in words.
+fn stated_changes(draft: &Draft<'_>, index: usize, at: usize) -> Vec<(usize, f64, String)> {
     let sentence = &draft.sentences[index];
     let is_word = |at: &usize| direction(draft, index, *at).is_some();
     let word_of = |figure: usize| {
         let own = sentence.clause(figure).filter(is_word).min_by_key(|word| word.abs_diff(figure));
         let is_signed = sentence.figure(figure).is_some_and(|figure| figure.sign.is_some());
-        let earlier = (0..figure)
-            .rev()
-            .find(is_word)
-            .filter(|&word| !is_signed && !sentence.has(word..figure, "but while whereas change"));
+        let is_unbroken =
+            |&word: &usize| !is_signed && !sentence.has(word..figure, "but while whereas change");
+        let earlier = (0..figure).rev().find(is_word).filter(is_unbroken);
         own.or(earlier)
     };
     let own = sentence.figures().filter(|&figure| word_of(figure) == Some(at));
@@ -107,9 +137,11 @@ fn stated_changes(draft: &Draft<'_>, index: usize, at: usize) -> Vec<(f64, Strin
     let mut changes = Vec::new();
     for (figure, fact) in facts {
         if let Some(growth) = fact.growth() {
-            changes.push((growth, format!("the {} is {}", fact.describe(), fact.pointed())));
+            changes.push((figure, growth, format!("the {} is {}", fact.describe(), fact.pointed())));
         } else if sentence.word_before(figure, HEDGES) == "from" {
-            changes.extend(change_from(draft, index, figure, fact));
+            changes.extend(
+                change_from(draft, index, figure, fact).map(|(change, truth)| (figure, change, truth)),
+            );
         }
     }
     changes
@@ -118,12 +150,15 @@ fn stated_changes(draft: &Draft<'_>, index: usize, at: usize) -> Vec<(f64, Strin
 /// "From £5 to £7", or "£7, up from £5": the change from the figure at `at` to the nearest one like it.
 fn change_from(draft: &Draft<'_>, index: usize, at: usize, from: &Fact<'_>) -> Option<(f64, String)> {
     let sentence = &draft.sentences[index];
-    let next = sentence
-        .figures()
-        .find(|&other| other > at)
-        .filter(|&other| sentence.word_before(other, HEDGES) == "to");
+    let next = sentence.figures().find(|&other| other > at);
+    let next = next.filter(|&other| sentence.word_before(other, HEDGES) == "to");
     let others = next.into_iter().chain(sentence.figures().filter(|&other| other < at).rev());
-    let is_alike = |to: &&Fact<'_>| (to.metric, to.role) == (from.metric, from.role);
+    let is_alike = |to: &&Fact<'_>| {
+        (to.metric, to.unit) == (from.metric, from.unit)
+            && !to.is_change()
+            && !from.is_change()
+            && (to.role == from.role || from.role == Role::Earlier)
+    };
     let to = others.filter_map(|other| draft.fact_at(index, other)).find(is_alike)?;
     if to.days.last < from.days.first {
         return Some((0.0, format!("{} is the earlier figure, not the later", to.pointed())));
@@ -148,7 +183,8 @@ fn unstated_fault(
         let is_asserted =
             is_in(sentence.word(at), ASSERTS_MOVE) && !sentence.is_denied(at) && !draft.facts.is_empty();
         let has_steps = draft.facts.iter().any(|fact| {
-            fact.keys.iter().any(|(dimension, _)| dimension.is_time()) && fact.table.rows.len() > 1
+            fact.is_derived()
+                || fact.keys.iter().any(|(dimension, _)| dimension.is_time()) && fact.table.rows.len() > 1
         });
         return (is_asserted && !has_steps)
             .then(|| "the tables compare no two periods, so say only what the figure is".into());
@@ -171,10 +207,8 @@ fn unstated_fault(
     // "From January to November" is about those two months if the tables have them, not about some step between.
     let spans_range = |found: &Move<'_>| {
         let whole = Days { first: found.from.first, last: found.to.last };
-        times.iter().flat_map(|need| &need.labels).any(|label| {
-            let Label::Time(time) = label else { return false };
-            time.is_range() && time.meanings(whole).any(|said| found.fact.is_same(said, whole))
-        })
+        let mut said = times.iter().flat_map(|need| &need.labels).filter_map(Label::time);
+        said.any(|time| time.is_range() && time.meanings(whole).any(|said| found.fact.is_same(said, whole)))
     };
     if moves.iter().any(spans_range) {
         moves.retain(spans_range);
@@ -202,7 +236,7 @@ fn is_timed_by(found: &Move<'_>, label: &Label, sentence: &Sentence) -> bool {
 fn moves<'d>(draft: &'d Draft<'d>, named: &[&Label]) -> Vec<Move<'d>> {
     let mut moves = Vec::new();
     let mut series: HashMap<_, Vec<&Fact<'_>>> = HashMap::new();
-    for fact in draft.facts.iter().filter(|fact| !fact.value.is_nan()) {
+    for fact in draft.facts.iter().filter(|fact| !fact.value.is_nan() && !fact.is_derived()) {
         if let Some((change, (a, b))) = fact.growth().zip(fact.sides) {
             moves.push(Move { fact, from: a.min(b), to: a.max(b), change, is_step: true });
         } else if !fact.is_change() {
@@ -226,13 +260,8 @@ fn moves<'d>(draft: &'d Draft<'d>, named: &[&Label]) -> Vec<Move<'d>> {
             .into_iter()
             .filter_map(|points| Some((*points.first()?, *points.last()?, false)));
         for (from, to, is_step) in steps.chain(ends).filter(|(from, to, _)| from.days.last < to.days.first) {
-            moves.push(Move {
-                fact: to,
-                from: from.days,
-                to: to.days,
-                change: to.value - from.value,
-                is_step,
-            });
+            let change = to.value - from.value;
+            moves.push(Move { fact: to, from: from.days, to: to.days, change, is_step });
         }
     }
     moves.sort_by_key(|found| (&found.fact.table.id, found.fact.row, found.fact.column));

@@ -1,4 +1,4 @@
-//! The checks. Each gives the reasons to stop a draft, which are none if it passes.
+//! The checks. Each gives its findings against a draft, which are none if it passes.
 
 mod comparisons;
 mod content;
@@ -9,7 +9,7 @@ mod ranks;
 
 use till_retail::Metric;
 
-pub(super) use self::content::{empty_answer, unknown_name, unretrieved_citation};
+pub(super) use self::content::{broken_pointer, empty_answer, unknown_name, unretrieved_citation};
 pub(super) use self::figures::{implausible_magnitude, unsupported_figure, wrong_label};
 pub(super) use self::overlap::overlapping_groups;
 pub(super) use self::ranks::wrong_rank;
@@ -17,9 +17,16 @@ use super::draft::Draft;
 use super::facts::Fact;
 use super::text::{Sentence, is_in};
 
+/// Whether code is certain of a fault, and the fault in words for the model.
+pub(super) type Finding = (bool, String);
+
 /// Words for a move over time, and words that compare two things.
-pub(super) fn wrong_direction(draft: &Draft<'_>) -> Vec<String> {
+pub(super) fn wrong_direction(draft: &Draft<'_>) -> Vec<Finding> {
     [directions::wrong_moves(draft), comparisons::wrong_comparisons(draft)].concat()
+}
+
+fn disagrees(sentence: &Sentence, at: usize, truth: &str) -> String {
+    format!("{} disagrees with the figures: {truth}.", sentence.quote(at))
 }
 
 /// Narrows `items` to the metrics that the clause at `at` names, or else that its sentence does, if any has one.

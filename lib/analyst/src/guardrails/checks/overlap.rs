@@ -2,7 +2,8 @@
 
 use till_retail::{FilterOp, Role};
 
-use crate::guardrails::draft::{Draft, Misfit, Verdict};
+use super::Finding;
+use crate::guardrails::draft::{Draft, Misfit, Stated, Verdict};
 use crate::guardrails::facts::{Fact, Fit};
 use crate::guardrails::text::vocabulary::WHOLE;
 use crate::guardrails::text::{self, Label, Token};
@@ -15,31 +16,32 @@ pub(super) fn is_overlap(misfit: &Misfit) -> bool {
     matches!(misfit, Misfit::Label(label, Fit::Silent) if label.excludes())
 }
 
-pub(in crate::guardrails) fn overlapping_groups(draft: &Draft<'_>) -> Vec<String> {
+pub(in crate::guardrails) fn overlapping_groups(draft: &Draft<'_>) -> Vec<Finding> {
     let mut reasons = Vec::new();
     let question = text::read(&draft.evidence.question.into(), &draft.names);
     let asks_for_rest = question.iter().filter_map(Token::label).any(|label| *label == Label::Rest);
     let has_rest =
         draft.facts.iter().any(|fact| fact.filters.iter().any(|filter| filter.op == FilterOp::IsNot));
-    for stated in &draft.figures {
+    for stated in draft.figures.iter().filter(|_| draft.is_english) {
         let sentence = &draft.sentences[stated.sentence];
         let text = &sentence.tokens[stated.at].text;
         match &stated.verdict {
-            Verdict::Misplaced(fact, misfit) if is_overlap(misfit) => reasons.push(format!(
-                "{text} is the {}, which leaves nothing out, but {} says that it does. {ADVICE}",
-                draft.facts[*fact].describe(),
-                sentence.quote(stated.at)
-            )),
+            Verdict::Misplaced(fact, misfit) if is_overlap(misfit) => {
+                let (what, quote) = (draft.facts[*fact].describe(), sentence.quote(stated.at));
+                let reason =
+                    format!("{text} is the {what}, which leaves nothing out, but {quote} says that it does.");
+                let is_certain = draft.is_plain(sentence) || !draft.is_telling(sentence, stated.at);
+                reasons.push((is_certain, format!("{reason} {ADVICE}")));
+            }
             Verdict::Cell(whole) => {
                 let whole = &draft.facts[*whole];
-                let mut stated_facts = draft
-                    .figures
-                    .iter()
-                    .filter_map(|other| Some((other, draft.fact_at(other.sentence, other.at)?)));
+                let with_fact =
+                    |other: &Stated| Some((other.sentence, draft.fact_at(other.sentence, other.at)?));
+                let mut stated_facts = draft.figures.iter().filter_map(with_fact);
                 let Some((other, part)) = stated_facts.find(|(_, part)| is_part_of(part, whole)) else {
                     continue;
                 };
-                let is_opposed = other.sentence == stated.sentence
+                let is_opposed = other == stated.sentence
                     && sentence
                         .has(sentence.all(), "versus vs against compared than while whereas behind ahead")
                     && !sentence.has(sentence.all(), WHOLE);
@@ -48,10 +50,11 @@ pub(in crate::guardrails) fn overlapping_groups(draft: &Draft<'_>) -> Vec<String
                     && whole.role != Role::Whole
                     && !draft.text().to_lowercase().contains("includ");
                 if is_opposed || stands_in_for_rest {
-                    reasons.push(format!(
-                        "{text} includes the {}, so the two are not separate groups. {ADVICE}",
+                    let reason = format!(
+                        "{text} includes the {}, so the two are not separate groups.",
                         part.describe()
-                    ));
+                    );
+                    reasons.push((stands_in_for_rest, format!("{reason} {ADVICE}")));
                 }
             }
             _ => {}
@@ -66,6 +69,8 @@ fn is_part_of(part: &Fact<'_>, whole: &Fact<'_>) -> bool {
     let are_levels = part.role == Role::Value && matches!(whole.role, Role::Value | Role::Whole);
     let is_narrower = part.filters.len() > whole.filters.len() || part.keys.len() > whole.keys.len();
     is_alike
+        && !whole.is_derived()
+        && !part.is_derived()
         && are_levels
         && is_narrower
         && whole.table.query.summary.is_none()

@@ -2,7 +2,7 @@
 
 use till_retail::{Dimension, FilterOp, Role};
 
-use super::of_named_metric;
+use super::{Finding, of_named_metric};
 use crate::guardrails::draft::Draft;
 use crate::guardrails::facts::{Fact, Fit};
 use crate::guardrails::text::vocabulary::{GREATER, HIGHEST, LESSER, LOWEST, ORDINALS, dimension_noun};
@@ -18,11 +18,14 @@ struct Claim {
     from_bottom: Option<bool>,
 }
 
-pub(in crate::guardrails) fn wrong_rank(draft: &Draft<'_>) -> Vec<String> {
+pub(in crate::guardrails) fn wrong_rank(draft: &Draft<'_>) -> Vec<Finding> {
     let mut reasons = Vec::new();
-    for (index, sentence) in draft.sentences.iter().enumerate() {
+    for (index, sentence) in draft.english() {
         let claims = sentence.all().filter_map(|at| claim(sentence, at));
-        reasons.extend(claims.filter_map(|claim| Ranking { draft, sentence, index, claim }.fault()));
+        let faults = claims.filter_map(|claim| Ranking { draft, sentence, index, claim }.fault());
+        // "Your best customers are in Spain" may be said of something that no table ranks.
+        let is_certain = draft.is_plain(sentence) && sentence.figures().next().is_some();
+        reasons.extend(faults.map(|reason| (is_certain, reason)));
     }
     reasons
 }
@@ -105,11 +108,8 @@ impl<'d> Ranking<'d> {
         let is_denied = sentence.is_denied(at) || sentence.word_before(at, "the of") == "outside";
         let mut faults = Vec::new();
         for need in needs.iter().filter(|need| self.is_subject(need, &needs)) {
-            let others: Vec<Need> = needs
-                .iter()
-                .filter(|other| other.labels[0].facet() != need.labels[0].facet())
-                .cloned()
-                .collect();
+            let is_other = |other: &&Need| other.labels[0].facet() != need.labels[0].facet();
+            let others: Vec<Need> = needs.iter().filter(is_other).cloned().collect();
             let size = if need.all { need.labels.len() } else { 1 };
             let judged: Vec<_> =
                 need.labels.iter().filter_map(|label| self.judge(label, &others, size)).collect();
@@ -130,18 +130,11 @@ impl<'d> Ranking<'d> {
     fn needs(&self) -> Vec<Need> {
         let (sentence, at) = (self.sentence, self.claim.at);
         let first = sentence.all().find_map(|at| sentence.label(at));
-        match first.filter(|_| matches!(sentence.tokens[at].kind, Kind::Place(_)) && at <= 1) {
-            Some(label)
-                if self
-                    .rows_of(label)
-                    .iter()
-                    .all(|fact| fact.table.query.compare.is_empty() || fact.keys.len() == 1) =>
-            {
-                vec![Need { labels: vec![label.clone()], all: false, strict: true }]
-            }
-            Some(_) => Vec::new(),
-            None => sentence.needs(at),
-        }
+        let is_item = matches!(sentence.tokens[at].kind, Kind::Place(_)) && at <= 1;
+        let Some(label) = first.filter(|_| is_item) else { return sentence.needs(at) };
+        let has_one_place = |fact: &&Fact<'_>| fact.table.query.compare.is_empty() || fact.keys.len() == 1;
+        let need = Need { labels: vec![label.clone()], all: false, strict: true };
+        self.rows_of(label).iter().all(has_one_place).then_some(need).into_iter().collect()
     }
 
     fn is_subject(&self, need: &Need, all: &[Need]) -> bool {
@@ -180,6 +173,7 @@ impl<'d> Ranking<'d> {
                     && self.rivals(fact, &[]).any(|rival| rival.fit(label) != Fit::Yes)
             };
             fact.role != Role::Whole
+                && !fact.is_derived()
                 && (fact.keys.iter().any(|key| !is_outer(&key.0) && fact.is_key(key, label)) || is_side())
         };
         let is_range = matches!(label, Label::Time(time) if time.is_range());
@@ -207,20 +201,16 @@ impl<'d> Ranking<'d> {
     fn judge_absent(&self, label: &Label, others: &[Need]) -> Option<(bool, String)> {
         let Label::Value { dimension, .. } = label else { return None };
         let is_setting = |fact: &Fact<'_>| {
-            fact.filters_on(dimension, FilterOp::Is).next().is_some() && fact.fit(label) >= Fit::Part
+            fact.is_derived()
+                || fact.filters_on(dimension, FilterOp::Is).next().is_some() && fact.fit(label) >= Fit::Part
         };
         let ranks_it = |fact: &&Fact<'_>| {
             fact.key(dimension).is_some()
                 && !fact.table.query.per.contains(dimension)
                 && self.draft.unmet(self.sentence, fact, others).is_none()
         };
-        let table = self
-            .draft
-            .facts
-            .iter()
-            .find(ranks_it)
-            .filter(|_| !self.draft.facts.iter().any(is_setting))?
-            .table;
+        let facts = &self.draft.facts;
+        let table = facts.iter().find(ranks_it).filter(|_| !facts.iter().any(is_setting))?.table;
         Some((false, format!("it is not in \"{}\"", table.reading)))
     }
 
@@ -228,7 +218,7 @@ impl<'d> Ranking<'d> {
     fn fault_of_figure(&self, is_denied: bool) -> Option<String> {
         let (sentence, at) = (self.sentence, self.claim.at);
         let fact = (at..sentence.clause(at).end).find_map(|at| self.draft.fact_at(self.index, at))?;
-        let is_single = fact.keys.len() == 1 && self.claim.worst == 1 && !is_denied;
+        let is_single = fact.keys.len() == 1 && self.claim.worst == 1 && !is_denied && !fact.is_derived();
         let is_named =
             sentence.labels_in_view().any(|label| fact.keys.iter().any(|key| fact.is_key(key, label)));
         (is_single && !is_named && !self.holds(fact, &[], 1)).then(|| self.truth(fact, &[]))
@@ -239,11 +229,9 @@ impl<'d> Ranking<'d> {
         let sentence = self.sentence;
         // "After the UK" and "outside the UK" take it out of the running.
         let is_taken_out = move |rival: &Fact<'_>| {
-            let after = sentence
-                .all()
-                .filter(|&at| sentence.word_before(at, "the") == "after")
-                .filter_map(|at| sentence.label(at));
-            after.into_iter().any(|label| rival.keys.iter().any(|key| rival.is_key(key, label)))
+            let after = sentence.all().filter(|&at| sentence.word_before(at, "the") == "after");
+            let mut after = after.filter_map(|at| sentence.label(at));
+            after.any(|label| rival.keys.iter().any(|key| rival.is_key(key, label)))
                 || sentence.labels_in_view().any(|label| label.excludes() && rival.fit(label) == Fit::No)
         };
         self.draft.facts.iter().filter(move |rival| {
@@ -288,11 +276,8 @@ impl<'d> Ranking<'d> {
         let is_shared = sentence.has(sentence.clause(at), "were are jointly")
             || sentence.all().any(|at| (sentence.word(at), sentence.word(at + 1)) == (")", "and"));
         let named = self.rivals(fact, others).filter(|rival| {
-            sentence
-                .tokens
-                .iter()
-                .filter_map(|token| token.label())
-                .any(|label| rival.keys.iter().any(|key| rival.is_key(key, label)))
+            let mut labels = sentence.tokens.iter().filter_map(|token| token.label());
+            labels.any(|label| rival.keys.iter().any(|key| rival.is_key(key, label)))
         });
         let size = if is_shared && best == 1 { size.max(named.count()) } else { size };
         // "The top export market" may come after the home country.
@@ -329,10 +314,7 @@ impl<'d> Ranking<'d> {
     fn truth(&self, fact: &Fact<'_>, others: &[Need]) -> String {
         let from_bottom = fact.table.query.bottom.is_some();
         let end = if from_bottom { "lowest" } else { "highest" };
-        format!(
-            "counting from the {end}, place {} goes to the {}",
-            self.places(fact, others, from_bottom).0,
-            fact.describe()
-        )
+        let (place, _) = self.places(fact, others, from_bottom);
+        format!("counting from the {end}, place {place} goes to the {}", fact.describe())
     }
 }

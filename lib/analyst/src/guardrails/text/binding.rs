@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use till_retail::Dimension;
 
 use super::vocabulary::{GREATER, HEDGES, LESSER};
-use super::{Label, Sentence, Token, is_in};
+use super::{Label, Sentence, Time, Token, is_in};
 
 const CONJUNCTIONS: &str = "and but while whereas though although ; followed";
 const OTHER_TIME: &str = "earlier previous previously prior before following later ago preceding";
@@ -99,8 +99,7 @@ impl Sentence {
         let facets: BTreeSet<Dimension> = self.labels_in_view().map(Label::facet).collect();
         let mut needs: Vec<Need> = facets.iter().flat_map(|facet| self.needs_of(facet, at, &lists)).collect();
         // "In 2011, November was the peak" is about November 2011.
-        let year_of =
-            |label: &Label| if let Label::Time(time) = label { Some(time.whole_year()) } else { None };
+        let year_of = |label: &Label| label.time().map(Time::whole_year);
         let named: Vec<_> = needs.iter().flat_map(|need| &need.labels).filter_map(year_of).collect();
         let years: Vec<Label> =
             self.labels_in_view().filter_map(year_of).flatten().map(Label::Time).collect();

@@ -22,8 +22,10 @@ use crate::receipts::Receipted;
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?|[0-9]+(?:[.:][0-9]+)?)[0-9A-Za-z]*";
-    Regex::new(&format!(r"{number}|[A-Za-z]+n['’]t|['’][sS](?-u:\b)|\p{{L}}(?:_?[\p{{L}}0-9])*|\n|[^\s*`_]"))
-        .expect("the pattern is valid")
+    Regex::new(&format!(
+        r"{number}|[A-Za-z]+n['’]t|['’][sS](?-u:\b)|\p{{Latin}}(?:_?[\p{{L}}0-9])*|\p{{L}}+|\n|[^\s*`_]"
+    ))
+    .expect("the pattern is valid")
 });
 
 #[derive(Debug, Clone)]
@@ -46,6 +48,8 @@ pub(super) enum Kind {
     Metric(Vec<Metric>),
     /// A place in a ranking: "#2", or the number of a list item.
     Place(usize),
+    /// A stretch of hours, which is no figure and names no one row.
+    Hours,
     /// Capitalised words or a code that the data does not know.
     Stranger,
 }
@@ -76,6 +80,10 @@ impl Label {
             Self::Rest => Dimension::Country,
             Self::Time(_) => Dimension::Day,
         }
+    }
+
+    pub fn time(&self) -> Option<&Time> {
+        if let Self::Time(time) = self { Some(time) } else { None }
     }
 
     /// Whether it stands for what is left when something is taken out.
@@ -135,10 +143,10 @@ pub(super) fn read(draft: &Receipted, names: &Names<'_>) -> Vec<Token> {
         &|done, rest| names.known(done, rest),
         &|done, rest| names.numbered(done, rest),
         &numbers::place,
-        &|done, rest| times::single(done, rest, names.date_order()),
+        &|done, rest| times::single(done, rest, names),
         &times::range,
         &|done, rest| names.part_of_product(done, rest),
-        &vocabulary::phrase,
+        &|_, rest| vocabulary::phrase(rest, names.has_costs),
         &numbers::figure,
         &|done, rest| names.stranger(done, rest),
         &names::said_twice,

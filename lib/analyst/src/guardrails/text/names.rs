@@ -2,25 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use till_retail::{Dataset, DateOrder, Dimension, FilterOp, Lookup, Role};
+use chrono::Datelike;
+use till_retail::{Dataset, Dimension, FilterOp, Lookup, Role};
 
 use super::vocabulary::{self, dimension_noun, is_ordinary};
 use super::{Kind, Label, Token, ahead, behind, is_in, plain_words, split, touch};
 use crate::guardrails::Evidence;
 use crate::receipts::table::shortened;
 
-const DEMONYMS: &[(&str, &str)] = &[
-    ("British", "UK"),
-    ("U.K.", "UK"),
-    ("Irish", "Ireland"),
-    ("German", "Germany"),
-    ("French", "France"),
-    ("Dutch", "Netherlands"),
-    ("Spanish", "Spain"),
-    ("Swiss", "Switzerland"),
-    ("Australian", "Australia"),
-    ("US", "USA"),
-];
+const DEMONYMS: &str = "British=UK U.K.=UK Irish=Ireland German=Germany French=France Dutch=Netherlands \
+    Spanish=Spain Swiss=Switzerland Australian=Australia US=USA";
 
 struct Name {
     words: Vec<String>,
@@ -32,14 +23,16 @@ struct Name {
 
 /// The names that one draft can use.
 pub struct Names<'a> {
-    dataset: &'a Dataset,
+    pub(super) dataset: &'a Dataset,
+    /// Whether a table holds a cost, a profit or a margin. If none does, those words name nothing.
+    pub(super) has_costs: bool,
     /// By first word.
     names: HashMap<String, Vec<Name>>,
     /// The keys in the tables that are plain numbers.
     numbers: HashMap<String, Dimension>,
     /// The code and the name's words of each product in the tables.
     products: Vec<(String, Vec<String>)>,
-    /// The words of the tables and definitions, whose capitals are no sign of a made-up name.
+    /// The words of the question, the tables and the definitions, whose capitals are no sign of a made-up name.
     familiar: String,
 }
 
@@ -50,38 +43,51 @@ impl<'a> Names<'a> {
             evidence.tables.iter().flat_map(|table| table.notes.iter().chain([&table.reading, &table.id]));
         let texts = texts
             .chain(evidence.definitions.iter().flat_map(|definition| [&definition.title, &definition.text]));
-        let familiar = texts.map(|text| plain_words(text)).collect();
-        let mut names =
-            Self { dataset, names: HashMap::new(), numbers: HashMap::new(), products: Vec::new(), familiar };
+        let derived = evidence.tables.iter().filter(|table| table.working.is_some());
+        let labels = derived.flat_map(|table| table.rows.iter().flatten()).filter_map(|cell| cell.as_str());
+        let familiar =
+            texts.map(String::as_str).chain(labels).chain([evidence.question]).map(plain_words).collect();
+        let mut columns = evidence.tables.iter().flat_map(|table| &table.columns);
+        let has_costs = columns.any(|column| column.metric.is_some_and(vocabulary::needs_costs));
+        let (names, numbers, products) = Default::default();
+        let mut names = Self { dataset, has_costs, names, numbers, products, familiar };
         for (dimension, key) in keys_in(evidence) {
             names.add_key(&dimension, &key);
         }
+        let demonyms = DEMONYMS.split(' ').filter_map(|pair| pair.split_once('='));
         let demonyms =
-            DEMONYMS.iter().map(|&(word, name)| (word.to_owned(), dataset.lookup(&Dimension::Country, name)));
+            demonyms.map(|(word, name)| (word.to_owned(), dataset.lookup(&Dimension::Country, name)));
         for (name, meaning) in dataset.country_names().into_iter().chain(demonyms) {
             if let Lookup::Found(key) | Lookup::Absent(key) = meaning {
                 names.add(&name, &Dimension::Country, &key, !name.contains(' '));
             }
         }
-        let weekdays = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
-            .split(' ')
-            .map(|day| (Dimension::Weekday, day));
+        let weekdays = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(' ');
+        let weekdays = weekdays.map(|day| (Dimension::Weekday, day));
         let segments = ["VIP", "At-Risk", "Churned", "Regular"].map(|segment| (Dimension::Segment, segment));
         for (dimension, key) in weekdays.chain(segments) {
             for name in [key.to_owned(), format!("{key}s"), key.replace('-', " ")] {
-                names.add(
-                    &name,
-                    &dimension,
-                    key,
-                    is_in(key, "Churned Regular") && !names.familiar.contains(" segment"),
-                );
+                let needs_capital = is_in(key, "Churned Regular") && !names.familiar.contains(" segment");
+                names.add(&name, &dimension, key, needs_capital);
             }
         }
         names
     }
 
-    pub(super) fn date_order(&self) -> DateOrder {
-        self.dataset.info().settings.date_order
+    /// Whether a number could be a year here, and not the 2050 of "2050 orders".
+    pub(super) fn is_year(&self, year: i32) -> bool {
+        (self.dataset.first_day().year() - 1..=self.dataset.last_day().year() + 1).contains(&year)
+            || self.familiar.contains(&format!(" {year} "))
+    }
+
+    /// Whether a word that names nothing has a number in it, as "GBP4200" and "customer 99999" do.
+    pub fn hides_figure(&self, token: &Token) -> bool {
+        let is_word = matches!(token.kind, Kind::Word) && !token.word.contains('_');
+        (is_word || matches!(token.kind, Kind::Stranger))
+            && token.word.matches(char::is_numeric).count() > 2
+            && token.word.contains(char::is_alphabetic)
+            && !self.familiar.contains(&plain_words(&token.text))
+            && !self.products.iter().any(|(code, _)| self.hints_at(&token.word, code))
     }
 
     fn add_key(&mut self, dimension: &Dimension, key: &str) {
@@ -114,12 +120,9 @@ impl<'a> Names<'a> {
         match names.iter_mut().find(|known| known.words == words && known.dimension == *dimension) {
             Some(known) if known.values.iter().any(|value| value == key) => {}
             Some(known) => known.values.push(key.to_owned()),
-            None => names.push(Name {
-                words,
-                spelling,
-                dimension: dimension.clone(),
-                values: vec![key.to_owned()],
-            }),
+            None => {
+                names.push(Name { words, spelling, dimension: dimension.clone(), values: vec![key.into()] })
+            }
         }
     }
 
@@ -142,7 +145,10 @@ impl<'a> Names<'a> {
         let value =
             |length, dimension, key: &str| Some((length, Label::value(dimension, vec![key.to_owned()])));
         if let Some((length, hour)) = hour(rest) {
-            return value(length, Dimension::Hour, &hour.to_string());
+            let hour = hour.filter(|_| !is_in(behind::<1>(done)[0], "before after until till"));
+            return hour.map_or(Some((length, Kind::Hours)), |hour| {
+                value(length, Dimension::Hour, &hour.to_string())
+            });
         }
         let [word, next, third] = ahead(rest);
         let is_number = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit());
@@ -186,7 +192,7 @@ impl<'a> Names<'a> {
         let is_telling = |token: &Token| {
             token.word.starts_with(char::is_alphabetic)
                 && !is_ordinary(&token.word)
-                && vocabulary::phrase(&[], std::slice::from_ref(token)).is_none()
+                && vocabulary::phrase(std::slice::from_ref(token), false).is_none()
         };
         let mut products: Vec<_> = self.products.iter().collect();
         let mut found = None;
@@ -223,10 +229,8 @@ impl<'a> Names<'a> {
         if matches!(first.kind, Kind::Word) && first.word.starts_with(char::is_numeric) && !is_ordinal {
             let code = first.text.to_uppercase();
             let is_product = self.dataset.has_value(&Dimension::Product, &code);
-            return Some((
-                1,
-                if is_product { Label::value(Dimension::Product, vec![code]) } else { Kind::Stranger },
-            ));
+            let kind = if is_product { Label::value(Dimension::Product, vec![code]) } else { Kind::Stranger };
+            return Some((1, kind));
         }
         let is_strange = |token: &&Token| {
             matches!(token.kind, Kind::Word) && token.is_capitalised() && !is_ordinary(&token.word)
@@ -239,10 +243,8 @@ impl<'a> Names<'a> {
         }
         let products = if words.len() > 1 { self.dataset.match_products(&phrase) } else { Vec::new() };
         let codes: Vec<String> = products.into_iter().map(|product| product.code).collect();
-        Some((
-            words.len(),
-            if codes.is_empty() { Kind::Stranger } else { Label::value(Dimension::Product, codes) },
-        ))
+        let kind = if codes.is_empty() { Kind::Stranger } else { Label::value(Dimension::Product, codes) };
+        Some((words.len(), kind))
     }
 }
 
@@ -276,8 +278,14 @@ fn singular(word: &str) -> &str {
     word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(word)
 }
 
-/// "12:00", "3pm", "noon", or the hour that starts a range such as "12:00-13:00".
-fn hour(rest: &[Token]) -> Option<(usize, u32)> {
+/// "12:00", "3pm", "noon", or the hour that starts "12:00-13:00". A longer stretch is no one hour.
+fn hour(rest: &[Token]) -> Option<(usize, Option<u32>)> {
+    if let ["hours", from, "to" | "-", to] = ahead(rest) {
+        return [from, to]
+            .iter()
+            .all(|hour| hour.parse().is_ok_and(|hour: u8| hour < 25))
+            .then_some((4, None));
+    }
     let one = |rest: &[Token]| {
         let [word, next] = ahead(rest);
         if is_in(word, "noon midday") {
@@ -295,8 +303,8 @@ fn hour(rest: &[Token]) -> Option<(usize, u32)> {
     };
     let (length, hour) = one(rest)?;
     let end = rest.get(length + 1..).filter(|_| is_in(&rest[length].word, "- — to and")).and_then(one);
-    let extra = end.filter(|(_, end)| *end == hour || *end == hour + 1).map_or(0, |(length, _)| length + 1);
-    Some((length + extra, hour))
+    let (extra, end) = end.map_or((0, hour), |(length, end)| (length + 1, end));
+    Some((length + extra, Some(hour).filter(|_| end == hour || end == hour + 1)))
 }
 
 /// One thing under two names: "84077 (WW2 gliders)", "EIRE (Ireland)".

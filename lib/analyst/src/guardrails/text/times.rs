@@ -3,7 +3,7 @@
 use chrono::{Datelike, Month, NaiveDate};
 use till_retail::{DateOrder, Period};
 
-use super::{Kind, Label, Token, ahead, behind, is_in, touch};
+use super::{Kind, Label, Names, Token, ahead, behind, is_in, touch};
 
 /// A stretch of days, both ends included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,6 +67,11 @@ impl Time {
         self.year().map(|_| Self { from: whole(&self.from), to: whole(&self.to), edge: String::new() })
     }
 
+    /// Whether it is only one end of a period, as in "before March".
+    pub fn is_edge(&self) -> bool {
+        !self.edge.is_empty()
+    }
+
     pub fn is_range(&self) -> bool {
         self.from != self.to
     }
@@ -120,9 +125,11 @@ fn day(word: &str) -> Option<u32> {
 }
 
 /// One year, half, quarter, month, week or day, or some days of one month.
-pub(super) fn single(done: &[Token], rest: &[Token], order: DateOrder) -> Option<(usize, Kind)> {
-    let (length, from, to) =
-        numeric(done, rest, order).map(|(length, at)| (length, at.clone(), at)).or_else(|| {
+pub(super) fn single(done: &[Token], rest: &[Token], names: &Names<'_>) -> Option<(usize, Kind)> {
+    let (length, from, to) = numeric(done, rest, names)
+        .or_else(|| relative(done, rest, names))
+        .map(|(length, at)| (length, at.clone(), at))
+        .or_else(|| {
             let (length, from, to) = part_in_words(rest)?;
             let (extra, year) =
                 year_after(&rest[length..]).map_or((0, None), |(extra, year)| (extra, Some(year)));
@@ -138,13 +145,17 @@ pub(super) fn single(done: &[Token], rest: &[Token], order: DateOrder) -> Option
 }
 
 /// `2011`, `2011-11-14`, `2011-Q3`, `2011 Q3`, `14/11/2011`.
-fn numeric(done: &[Token], rest: &[Token], order: DateOrder) -> Option<(usize, Point)> {
+fn numeric(done: &[Token], rest: &[Token], names: &Names<'_>) -> Option<(usize, Point)> {
     let point = |length, year, part: String| {
         Days::of_key(&format!("{year}{part}")).map(|_| (length, Point { year: Some(year), part }))
     };
     let [first, second, third, fourth, fifth] = ahead(rest);
     if let (["/", "/"], Some(year)) = ([second, fourth], year(fifth)) {
-        let (day, month) = if order == DateOrder::Mdy { (third, first) } else { (first, third) };
+        let (day, month) = if names.dataset.info().settings.date_order == DateOrder::Mdy {
+            (third, first)
+        } else {
+            (first, third)
+        };
         return point(5, year, format!("-{month:0>2}-{day:0>2}"));
     }
     let year = year(first)?;
@@ -155,7 +166,26 @@ fn numeric(done: &[Token], rest: &[Token], order: DateOrder) -> Option<(usize, P
     of_day
         .or_else(|| dashed(3, format!("-{third}")))
         .or_else(|| point(2, year, format!("-{second}")).filter(|_| second.starts_with(['q', 'h'])))
-        .or_else(|| point(1, year, String::new()).filter(|_| !is_amount))
+        .or_else(|| point(1, year, String::new()).filter(|_| !is_amount && names.is_year(year)))
+}
+
+/// "Last month" or "this year", counted from the data's last day as a query's period is.
+fn relative(done: &[Token], rest: &[Token], names: &Names<'_>) -> Option<(usize, Point)> {
+    let [which @ ("last" | "this"), unit @ ("week" | "month" | "quarter" | "year"), next] = ahead(rest)
+    else {
+        return None;
+    };
+    // "The last month of 2010" and "the same month last year" count from some other time.
+    let is_anchored = next == "of" || behind(done) == ["the"] || behind::<3>(done).contains(&"same");
+    let period = format!("{which}_{unit}").parse().ok().filter(|_| !is_anchored)?;
+    let day = Days::of(period, names.dataset.last_day()).first;
+    let (year, part) = match unit {
+        "week" => (day.iso_week().year(), format!("-w{:02}", day.iso_week().week())),
+        "month" => (day.year(), format!("-{:02}", day.month())),
+        "quarter" => (day.year(), format!("-q{}", day.quarter())),
+        _ => (day.year(), String::new()),
+    };
+    Some((2, Point { year: Some(year), part }))
 }
 
 /// A part of a year, as the tokens used and the parts that it runs from and to.
@@ -187,15 +217,15 @@ fn part_in_words(rest: &[Token]) -> Option<(usize, String, String)> {
         };
     }
     let nth = "first second third fourth".split(' ').position(|word| word == first).map(|index| index + 1);
+    let week = |length, number: &str| {
+        one(length, format!("-w{:02}", number.parse::<u8>().ok().filter(|n| *n <= 53)?))
+    };
     match (first, second) {
         ("q1" | "q2" | "q3" | "q4" | "h1" | "h2", _) => one(1, format!("-{first}")),
         (_, "quarter") => one(2, format!("-q{}", nth.or((first == "final").then_some(4))?)),
         (_, "half") => one(2, format!("-h{}", nth?)),
-        ("week", number) => one(2, format!("-w{:02}", number.parse::<u8>().ok().filter(|week| *week <= 53)?)),
-        _ => one(
-            1,
-            format!("-w{:02}", first.strip_prefix('w')?.parse::<u8>().ok().filter(|week| *week <= 53)?),
-        ),
+        ("week", number) => week(2, number),
+        _ => week(1, first.strip_prefix('w')?),
     }
 }
 

@@ -1,7 +1,10 @@
 //! The English that the checks know. Lists are words separated by spaces.
 
-use till_retail::Dimension;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use till_retail::Metric::{self, *};
+use till_retail::{Dimension, Field};
 
 use super::{Kind, Label, Token, is_in};
 
@@ -12,7 +15,8 @@ pub const FALLS: &str = "fell fall falls fallen falling drop dropped drops dropp
     declining decrease decreased decreases decreasing shrank shrunk slipped slid dip dipped lost loss losses down \
     downward plunged slumped halved contracted reduction eased tumbled sank plummeted collapsed dwindled shed";
 pub const GREATER: &str = "more higher greater larger bigger stronger above ahead beat beats beating outsold \
-    outsells outspent exceeded exceeds exceeding overtook outperformed surpassed outpaced";
+    outsells outspent exceeded exceeds exceeding overtook overtaken overtakes overtaking \
+    outperformed surpassed outpaced";
 pub const LESSER: &str = "less lower fewer smaller weaker below behind trailed trails trailing lagged";
 pub const HIGHEST: &str = "highest largest biggest greatest best top most busiest strongest peak peaked peaks \
     led leads leading leader topped tops dominated dominates bestseller";
@@ -25,7 +29,7 @@ pub const HEDGES: &str = "about around approximately approx roughly nearly almos
 /// Words that say a figure is of everything.
 pub const WHOLE: &str = "total overall all whole entire including includes included worldwide global globally \
     company business combined";
-/// Measures that no order data holds.
+/// Measures that a table holds only if it says so.
 pub const ABSENT_COLUMNS: &str = "profit profits profitability margin margins ebitda roi cogs conversion";
 /// Segments that other tools have.
 pub const FOREIGN_SEGMENTS: &str = "platinum gold silver bronze diamond premium elite champions hibernating";
@@ -71,61 +75,72 @@ pub fn dimension_noun(word: &str) -> Option<Dimension> {
     })
 }
 
-/// Phrases separated by commas, and the metrics that they can mean. Each metric's own name is understood too.
-const METRIC_PHRASES: &[(&str, &[Metric])] = &[
-    (
-        "revenues,sales,turnover,takings,spend,spent,spending,net of returns,net of refunds,after returns,after refunds",
-        &[Revenue],
-    ),
-    ("gross,gross sales,before returns,before refunds,before any returns,excluding returns", &[GrossRevenue]),
-    ("refunds,refunded,cancellations", &[Returns]),
+/// Words that are no metric's synonym in a question, but can stand for one or more in an answer.
+const LOOSE_PHRASES: &[(&str, &[Metric])] = &[
+    ("spend,spent,net of returns,net of refunds,after returns,after refunds", &[Revenue]),
+    ("before returns,before refunds,before any returns,excluding returns", &[GrossRevenue]),
+    ("refunded", &[Returns]),
     (
         "returned,sent back,came back",
         &[Returns, UnitsReturned, ReturnRate, Retention, CohortRetention, RepeatRate],
     ),
-    ("refund rate,return rates", &[ReturnRate]),
-    ("unit,quantity,volume,pieces", &[Units, UnitsReturned]),
+    ("unit,units,quantity,volume,pieces", &[Units, UnitsReturned]),
     ("items", &[Units, UnitsReturned, Products]),
     ("postage,fees", &[Charges]),
-    ("order,invoices,transactions,purchases", &[Orders, OrdersPerCustomer]),
-    ("customer,buyers,people,shoppers,clients", &[Customers, NewCustomers]),
+    ("order,orders,invoices,transactions,purchases", &[Orders, OrdersPerCustomer, ReturnOrders]),
+    ("customer,customers,buyers,people,shoppers,clients", &[Customers, NewCustomers, ReturningCustomers]),
     ("skus", &[Products]),
-    (
-        "aov,average order,order value,order values,per order,basket,baskets,order size,order sizes",
-        &[AverageOrderValue],
-    ),
+    ("average order,order value,order values,per order,basket,baskets,order sizes", &[AverageOrderValue]),
     ("price,per unit,per item", &[AveragePrice]),
-    ("lifetime value,ltv,clv,per customer", &[RevenuePerCustomer, OrdersPerCustomer]),
-    ("first-time buyers,first-time customers,new buyers", &[NewCustomers]),
-    ("churn,attrition", &[ChurnRate]),
+    ("lifetime value,ltv,clv,per customer", &[RevenuePerCustomer, OrdersPerCustomer, CohortValue]),
     ("retention,retained,retention rate", &[Retention, CohortRetention]),
 ];
 
-const REST_PHRASES: &str = "rest of the world,rest of world,rest-of-world,rest-of-the-world,other countries,\
+/// Each phrase with the metrics that it can mean. A few synonyms are too common to mean one in an answer.
+static METRIC_PHRASES: LazyLock<HashMap<String, Vec<Metric>>> = LazyLock::new(|| {
+    let own = Metric::ALL
+        .iter()
+        .flat_map(|&metric| metric.synonyms().into_iter().map(move |phrase| (phrase, vec![metric])));
+    let loose = LOOSE_PHRASES
+        .iter()
+        .flat_map(|(list, metrics)| list.split(',').map(|phrase| (phrase.into(), metrics.to_vec())));
+    own.chain(loose).filter(|(phrase, _)| !is_in(phrase, "money value worth times lines")).collect()
+});
+
+const REST_PHRASES: &str = "rest of the world,rest of world,other countries,\
     other markets,remaining countries,every other country,everywhere else,elsewhere,abroad,overseas,international,\
     internationally";
 
+pub(super) fn needs_costs(metric: Metric) -> bool {
+    metric.needs().contains(&Field::Cost)
+}
+
 /// Words for a metric, or for the rest of the world.
-pub(super) fn phrase(_: &[Token], rest: &[Token]) -> Option<(usize, Kind)> {
+pub(super) fn phrase(rest: &[Token], has_costs: bool) -> Option<(usize, Kind)> {
     const LONGEST: usize = 7;
     let words = rest.iter().take(LONGEST).take_while(|token| matches!(token.kind, Kind::Word));
     let words: Vec<&str> = words.map(|token| token.word.as_str()).collect();
     (1..=words.len()).rev().find_map(|length| {
-        let phrase = words[..length].join(" ").replace(" - ", "-").replace('_', " ");
-        let has = |list: &str| list.split(',').any(|listed| listed == phrase);
-        if has(REST_PHRASES) {
+        let phrase = words[..length].join(" ").replace(" - ", " ").replace('_', " ");
+        if REST_PHRASES.split(',').any(|listed| listed == phrase) {
             return Some((length, Kind::Label(Label::Rest)));
         }
-        let listed =
-            METRIC_PHRASES.iter().find(|(phrases, _)| has(phrases)).map(|(_, metrics)| metrics.to_vec());
-        let name = phrase.replace(' ', "_");
-        let metrics =
-            listed.or_else(|| match Metric::ALL.iter().find(|metric| metric.name() == name)? {
-                Units => Some(vec![Units, UnitsReturned]),
-                Orders => Some(vec![Orders, OrdersPerCustomer]),
-                Customers => Some(vec![Customers, NewCustomers]),
-                other => Some(vec![*other]),
-            })?;
-        Some((length, Kind::Metric(metrics)))
+        let metrics = METRIC_PHRASES.get(&phrase).filter(|metrics| has_costs || !needs_costs(metrics[0]))?;
+        Some((length, Kind::Metric(metrics.clone())))
     })
+}
+
+/// Whether a text has enough English words, not counting those that other languages spell alike.
+pub fn is_english(tokens: &[Token]) -> bool {
+    let is_word = |token: &&Token| token.word.starts_with(char::is_alphabetic);
+    let words = tokens
+        .iter()
+        .filter(is_word)
+        .filter(|token| !is_in(&token.word, "a an also in is no of on per so was we"));
+    let is_known = |token: &&Token| {
+        is_ordinary(&token.word) || token.word.ends_with("ed") || !token.metrics().is_empty()
+    };
+    let (known, others): (Vec<_>, Vec<_>) = words.partition(is_known);
+    let is_latin = others.iter().all(|token| token.word.starts_with(|c: char| c < '\u{250}'));
+    (others.len() < 4 && is_latin) || known.len() * 3 >= others.len()
 }
