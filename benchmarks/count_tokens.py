@@ -1,7 +1,8 @@
 """What one question sends to claude-haiku-5-5 with every stage on, counted from the requests.
 
 A script plays the agents and makes no mistake, so this is a run with no revision. Claude's tokenizer is not
-public, so tokens are bounded from both sides: none is shorter than a byte, and hardly any spans two words.
+public, so tokens are estimated from both sides: English and JSON take well over two bytes a token, and hardly
+any token spans two words.
 """
 
 import json
@@ -40,8 +41,7 @@ def golden(file: str, case: str) -> Any:
 
 
 def role(request: Any) -> str:
-    named = re.search(r"You are the (\w+)", request["system"][0]["text"])
-    return named[1] if named else "Writer"
+    return str(re.findall(r"You are the (\w+)", request["system"][0]["text"])[0])
 
 
 def ask(bench: Bench, script: Script) -> list[Seen]:
@@ -49,14 +49,14 @@ def ask(bench: Bench, script: Script) -> list[Seen]:
     replies: dict[str, Reply] = {
         "Planner": json.dumps({"action": "query", "steps": [], "message": ""}),
         "DataAgent": Call("query", {"queries": golden("reference-queries.jsonl", script.case)["queries"]}),
-        "Critic": json.dumps({"approved": True, "reason": "", "step": 0}),
-        "Writer": script.draft,
+        "Critic": json.dumps({"approved": True, "reason": ""}),
         "Judge": json.dumps({"approved": True, "reason": ""}),
     }
 
     def respond(request: Any) -> Reply:
         time.sleep(THINKING_SECONDS)
-        return replies[role(request)]
+        has_tables = len(request["messages"]) > 1
+        return Call("finish", {"draft": script.draft}) if has_tables else replies[role(request)]
 
     with serve(respond) as mock:
         variables = {"ANTHROPIC_BASE_URL": mock.url, "ANTHROPIC_API_KEY": "benchmark"}
@@ -92,7 +92,7 @@ def fewest_tokens(request: Any) -> int:
 
 def rows(bench: Bench) -> list[Row]:
     requests, others = ask(bench, UK_AND_REST), ask(bench, ANOTHER)
-    most_tokens, trips = sum(len(seen.body) for seen in requests), round_trips(requests)
+    most_tokens, trips = sum(len(seen.body) for seen in requests) // 2, round_trips(requests)
     own, other = prefixes(requests), prefixes(others)
     same = sum(prefix == other[name] for name, prefix in own.items())
     cached = {

@@ -55,6 +55,7 @@ impl AgentFlags {
         let mut settings = Settings::default();
         settings.models = self.models.load(context)?;
         settings.simple_queries = self.models.simple_queries;
+        settings.share_contacts = self.models.share_contacts;
         settings.limits = self.limits.over(settings.limits);
         settings.stages.planner = !self.stages.no_planner;
         settings.stages.retriever = !self.stages.no_retriever;
@@ -91,6 +92,9 @@ pub struct ModelFlags {
     /// For small models: offer only the query fields for totals, rankings and splits
     #[arg(long)]
     simple_queries: bool,
+    /// Let models read customers' names and email addresses
+    #[arg(long, env = "TILL_SHARE_CONTACTS", value_parser = clap::builder::BoolishValueParser::new())]
+    share_contacts: bool,
 }
 
 impl ModelFlags {

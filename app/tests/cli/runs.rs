@@ -39,6 +39,14 @@ pub fn ask_until_the_judge(home: &Home) -> (Child, Mock) {
     command.envs(mock.environment()).args(["ask", shop::QUESTION, "--json", "-q", "--model", "openai:mock"]);
     let child = command.stdout(Stdio::piped()).spawn().expect("till starts");
     eventually(|| mock.requests().iter().any(is_judge).then_some(()));
+    // The Critic works beside the Judge, and its verdict must be stored too.
+    let is_approved = |file: std::fs::DirEntry| {
+        std::fs::read_to_string(file.path())
+            .is_ok_and(|trace| trace.contains(r#""name":"critic","status":"done""#))
+    };
+    eventually(|| {
+        std::fs::read_dir(home.path().join("traces/runs")).ok()?.flatten().any(is_approved).then_some(())
+    });
     (child, mock)
 }
 

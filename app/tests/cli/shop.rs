@@ -33,13 +33,13 @@ pub fn agents(seen: &Seen) -> Turn {
     let is = |role| seen.system().contains(&format!("You are the {role}"));
     if is("Planner") {
         Turn::text(json!({ "action": "query", "steps": [{ "task": QUESTION, "after": [] }], "message": "" }))
-    } else if is("DataAgent") {
+    } else if is("DataAgent") && seen.turn() == 0 {
         Turn::call("query", json!({ "queries": [{ "metrics": ["revenue"], "period": "2011" }] }))
     } else if is("Critic") {
         Turn::text(json!({ "approved": true, "reason": "", "step": 0 }))
     } else if is("Judge") {
         Turn::text(json!({ "approved": true, "reason": "" }))
     } else {
-        Turn::text("Revenue in 2011 was {q1.1.revenue}.")
+        Turn::call("finish", json!({ "draft": "Revenue in 2011 was {q1.1.revenue}." }))
     }
 }

@@ -55,8 +55,8 @@ fn agents(seen: &Seen) -> Turn {
         )
     } else if system.contains("You are the Judge") {
         Turn::text(json!({"approved": true, "reason": ""}))
-    } else if seen.tools().is_empty() {
-        Turn::text("Revenue in 2010 was {q1.1.revenue}.")
+    } else if seen.turn() > 0 {
+        Turn::call("finish", json!({"draft": "Revenue in 2010 was {q1.1.revenue}."}))
     } else {
         Turn::call("query", json!({"queries": [{"metrics": ["revenue"], "period": "2010"}]}))
     }

@@ -89,6 +89,8 @@ impl Till {
     pub fn play(&self, question: &str, script: Script) -> Result<View> {
         let mut settings = Settings::default();
         settings.models = Some(script.into_models()?);
+        // A script cannot read its tables, so it takes the path of a small model: one query for each step.
+        settings.simple_queries = true;
         self.answer(settings, Ask::question(question), Controls::default())
     }
 

@@ -46,11 +46,10 @@ impl Script {
         let data_agent = ScriptedModel::from_fn(move |request: &Request| {
             // A prompt may quote the whole question first; its own task comes last.
             let step = steps.iter().max_by_key(|(task, ..)| request.prompt().rfind(task.as_str()));
-            let query = step.filter(|_| !request.tools.is_empty()).and_then(|(_, queries, sent)| {
+            let query = step.filter(|_| request.output_schema.is_some()).and_then(|(_, queries, sent)| {
                 queries.get(sent.fetch_add(1, Ordering::Relaxed)).or(queries.last())
             });
-            query
-                .map_or(Reply::text(&self.draft), |query| Reply::call("query", json!({ "queries": [query] })))
+            query.map_or(Reply::text(&self.draft), |query| Reply::json(query.clone()))
         });
 
         let reviewer = |objections: Vec<String>| {

@@ -17,11 +17,13 @@ fn team(first_call: Turn) -> Mock {
                 Turn::text(json!({ "action": "query", "steps": [{ "task": QUESTION }] }))
             }
             role if role.contains("You are the DataAgent") && seen.turn() == 0 => first_call.clone(),
-            role if role.contains("You are the DataAgent") => {
+            role if role.contains("You are the DataAgent") && seen.turn() == 1 => {
                 Turn::call("query", json!({ "queries": [{ "metrics": ["revenue"], "filters": [spain] }] }))
             }
-            role if role.contains("You are the") => Turn::text(json!({ "approved": true })),
-            _ => Turn::text("Revenue in Spain was {q1.1.revenue}."),
+            role if role.contains("You are the DataAgent") => {
+                Turn::text("Revenue in Spain was {q1.1.revenue}.")
+            }
+            _ => Turn::text(json!({ "approved": true })),
         }
     })
 }
