@@ -23,6 +23,12 @@ pub enum QueryError {
     /// The engine failed on a valid query.
     #[error("the query engine failed: {0}")]
     Engine(String),
+    /// The table would be longer than [`QueryLimits::rows`](crate::QueryLimits::rows) allows.
+    #[error("the result has {rows} rows, which is over the limit; narrow the query or set `top`")]
+    TooManyRows { rows: usize },
+    /// [`QueryLimits::stop`](crate::QueryLimits::stop) was set.
+    #[error("the query was stopped")]
+    Stopped,
 }
 
 fn suggestion(nearest: &[String]) -> String {

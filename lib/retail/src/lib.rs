@@ -30,7 +30,7 @@ pub use dataset::{
     Totals,
 };
 pub use decimal::Decimal;
-pub use engine::{LinePage, OrderLine};
+pub use engine::{LinePage, OrderLine, QueryLimits, Reversal};
 pub use error::{DatasetError, QueryError};
 pub use query::{
     Among, Bound, Change, Comparison, Dimension, Filter, FilterOp, Keep, Metric, PartKind, Period, Query,

@@ -33,6 +33,8 @@ pub struct Table {
     pub currency: Option<String>,
     /// The rows whose week, month, quarter or year the data or the selection covers only in part.
     pub partial_rows: Vec<usize>,
+    /// How many rows a limit left out although they tie with the last one that it kept.
+    pub tied_beyond: usize,
     /// Set where the rows were derived from several results. `query` is then empty.
     pub working: Option<Working>,
 }
@@ -73,8 +75,14 @@ struct TableJson {
     currency: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     partial_rows: Vec<usize>,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    tied_beyond: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     working: Option<Working>,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 impl From<Table> for TableJson {
@@ -91,6 +99,7 @@ impl From<Table> for TableJson {
             no_data: table.no_data,
             currency: table.currency,
             partial_rows: table.partial_rows,
+            tied_beyond: table.tied_beyond,
             working: table.working,
         }
     }
@@ -109,6 +118,7 @@ impl From<TableJson> for Table {
             no_data: json.no_data,
             currency: json.currency,
             partial_rows: json.partial_rows,
+            tied_beyond: json.tied_beyond,
             working: json.working,
         }
     }
@@ -149,7 +159,7 @@ impl Column {
 pub enum Role {
     /// The values of a dimension.
     Key,
-    /// `product_name`, after the product's code.
+    /// `product_name` or `customer_name`, after the code or id.
     Name,
     /// `selection`: the label of each compared selection.
     Side,
@@ -203,7 +213,11 @@ impl Unit {
         let trimmed = |size| grouped(size, 2).trim_end_matches('0').trim_end_matches('.').to_owned();
         let text = match self {
             Self::Key | Self::Date => return figure.to_string(),
-            Self::Money => format!("{}{}", currency.map(currency_sign).unwrap_or_default(), grouped(size, 2)),
+            Self::Money => {
+                let (sign, places) =
+                    currency.map_or((String::new(), 2), |code| (currency_sign(code), decimal_places(code)));
+                sign + grouped(size, places).trim_end_matches('.')
+            }
             Self::Ratio if size > 0.0 && size < 0.01 => format!("{}%", grouped(size * 100.0, 2)),
             Self::Ratio => format!("{}%", grouped(size * 100.0, 1)),
             Self::Count | Self::Days | Self::Number => trimmed(size),
@@ -225,9 +239,19 @@ fn currency_sign(code: &str) -> String {
     }
 }
 
+/// The digits of a currency's minor unit, by ISO 4217.
+fn decimal_places(code: &str) -> usize {
+    match code {
+        "BIF" | "CLP" | "DJF" | "GNF" | "ISK" | "JPY" | "KMF" | "KRW" | "PYG" | "RWF" | "UGX" | "VND"
+        | "VUV" | "XAF" | "XOF" | "XPF" => 0,
+        "BHD" | "IQD" | "JOD" | "KWD" | "LYD" | "OMR" | "TND" => 3,
+        _ => 2,
+    }
+}
+
 /// Digits in groups of three, rounded half up as a till does: 1.005 is 1.01, though its float is below that.
 fn grouped(size: f64, places: usize) -> String {
-    let nudged = size * (1.0 + 4.0 * f64::EPSILON);
+    let nudged = size + (size * 4.0 * f64::EPSILON).min(1e-5);
     let text = format!("{nudged:.places$}");
     let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
     let mut digits = String::new();
@@ -294,6 +318,9 @@ mod tests {
         assert_eq!(Unit::Money.format(7_899_978.983, Some("GBP")), "£7,899,978.98");
         assert_eq!(Unit::Money.format(-1.005, Some("CHF")), "-CHF 1.01");
         assert_eq!(Unit::Money.format(-0.001, None), "0.00");
+        assert_eq!(Unit::Money.format(1e13, Some("USD")), "$10,000,000,000,000.00");
+        assert_eq!(Unit::Money.format(1234.5, Some("JPY")), "¥1,235");
+        assert_eq!(Unit::Money.format(1.25, Some("KWD")), "KWD 1.250");
         assert_eq!(Unit::Count.format(1000.0, None), "1,000");
         assert_eq!(Unit::Count.format(0.0, None), "0");
         assert_eq!(Unit::Ratio.format(0.842_354, None), "84.2%");

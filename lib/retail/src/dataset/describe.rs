@@ -25,7 +25,11 @@ impl Dataset {
     /// The files' own numeric columns: each one's name for [`Query::column`](crate::Query::column), and its heading
     /// in lower-case words.
     pub fn numeric_columns(&self) -> Vec<(String, String)> {
-        Vec::new()
+        self.info()
+            .numbers
+            .iter()
+            .map(|name| (name.clone(), Dimension::Column(name.clone()).label()))
+            .collect()
     }
 
     /// Its name, dates, currency, metrics and dimensions. It holds no result, and no country for a small model to
@@ -44,6 +48,12 @@ impl Dataset {
             format!("Metrics: {}.", listed(self.metrics())),
             format!("Dimensions: {}.", listed(&dimensions)),
         ];
+        if !self.info().numbers.is_empty() {
+            lines.push(format!(
+                "Numeric columns, for `column` with column_total or column_mean: {}.",
+                listed(&self.info().numbers)
+            ));
+        }
         if dimensions.contains(&Dimension::Segment) {
             lines.push(format!("Segments: {}.", listed(Segment::ALL)));
         }

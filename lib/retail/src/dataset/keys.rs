@@ -107,6 +107,12 @@ impl Dataset {
         })
     }
 
+    /// Whether the product with this code has a sale or return line.
+    pub(crate) fn is_merchandise(&self, product: &str) -> bool {
+        self.code(&Dimension::Product, product)
+            .is_some_and(|code| self.columns().merchandise[code as usize] != 0)
+    }
+
     /// A code as it stands in a table.
     pub(crate) fn key(&self, dimension: &Dimension, code: u32) -> Cell {
         let Some(index) = code.checked_sub(1) else { return Cell::Empty };

@@ -28,7 +28,7 @@ pub(crate) use self::customers::CHURN_DAYS;
 pub use self::customers::{CustomerRfm, Segment};
 pub(crate) use self::dictionary::MISSING;
 pub use self::info::{DatasetInfo, DatasetSettings, DateOrder, Field, LineCounts, LineKind, Totals};
-pub(crate) use self::keys::{date_of, day_number, month_number};
+pub(crate) use self::keys::{date_code, date_of, day_number, month_number};
 pub use self::lookup::Lookup;
 pub use self::products::Product;
 use crate::Dimension;

@@ -1,16 +1,12 @@
 //! The order lines behind one cell of a result.
 
-use std::collections::HashSet;
-
-use chrono::{NaiveDateTime, NaiveTime};
+use chrono::NaiveDateTime;
 use serde::{Deserialize, Serialize};
 
-use super::figures::Row;
-use super::group::Key;
-use super::select::{Rows, Test};
-use super::{Run, layout};
-use crate::dataset::{Batches, MISSING, date_of};
-use crate::{Column, Dataset, Decimal, Field, LineKind, Metric, Query, QueryError, Role};
+use super::source::{Key, Pick, Scan};
+use super::{Outcome, QueryLimits, Row, Run, history};
+use crate::query::formula::{Formula, History, Lines};
+use crate::{Column, Dataset, LineKind, Metric, Query, QueryError, Role, Unit};
 
 /// Some of the order lines that a figure was computed from, oldest first.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +16,12 @@ pub struct LinePage {
     pub total: usize,
     /// The lines of this page.
     pub lines: Vec<OrderLine>,
+    /// The sum of the amounts on all pages.
+    #[serde(default)]
+    pub amount: f64,
+    /// For a rate or an average of one group, its numerator and its denominator: a label, the figure and its unit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub working: Vec<(String, f64, Unit)>,
 }
 
 /// One order line as it is stored. A return has a negative quantity and amount.
@@ -49,110 +51,91 @@ impl Dataset {
         offset: usize,
         limit: usize,
     ) -> Result<LinePage, QueryError> {
-        let query = self.resolve(query)?;
-        let run = Run::new(self, &query)?;
-        let (rows, columns) = (run.result()?.rows, layout::columns(&query, &run.labels));
-        let (Some(row), Some(column)) = (rows.get(row), columns.iter().find(|known| known.name == column))
+        let (query, limits) = (self.resolve(query)?, QueryLimits::default());
+        let run = Run::new(self, &query, &limits)?;
+        let (outcome, columns) = (run.outcome()?, run.columns());
+        let (Some(row), Some(column)) =
+            (outcome.rows.get(row), columns.iter().find(|known| known.name == column))
         else {
             return Err(QueryError::Invalid(format!(
                 "the table has no cell in row {row} and column {column:?}"
             )));
         };
-        let mut lines = Vec::new();
-        for (side, label) in run.sides.iter().enumerate().map(|(side, _)| (side, run.labels.get(side))) {
-            if row.side.is_none_or(|own| own == side)
-                && column.side.as_ref().is_none_or(|own| Some(own) == label)
-            {
-                lines.extend(run.lines_of(side, row, column)?);
-            }
-        }
-        lines.sort();
-        lines.dedup();
-        let page =
-            lines.iter().skip(offset).take(limit).map(|&(batch, line)| self.order_line(batch as usize, line));
-        Ok(LinePage { total: lines.len(), lines: page.collect() })
-    }
-
-    fn order_line(&self, batch: usize, line: usize) -> OrderLine {
-        let all = self.columns();
-        let (batches, product) = (&all.batches, all.lines.product[line]);
-        let text = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-        let time =
-            NaiveTime::from_num_seconds_from_midnight_opt(batches.second[batch], 0).unwrap_or_default();
-        OrderLine {
-            at: date_of(batches.day[batch]).and_time(time),
-            kind: match batches.kind[batch] {
-                Batches::SALE => LineKind::Sale,
-                Batches::RETURN => LineKind::Return,
-                _ => LineKind::Charge,
-            },
-            order: text(all.order_ids.get(batches.order[batch])),
-            product: text(all.product_codes.get(product)),
-            product_name: text(all.product_names.get(product)),
-            customer: text(all.customer_ids.get(batches.customer[batch])),
-            country: text(all.countries.get(batches.country[batch])),
-            quantity: self
-                .has(Field::Quantity)
-                .then(|| Decimal::from_scaled(all.lines.quantity[line]).to_f64()),
-            amount: Decimal::from_scaled(all.lines.amount[line]).to_f64(),
-        }
-    }
-
-    fn counts_in(&self, metric: Metric, batch: usize) -> bool {
-        let (batches, customers) = (&self.columns().batches, &self.columns().customers);
-        let kind = batches.kind[batch];
-        let is_read = match metric {
-            Metric::Revenue | Metric::Units | Metric::ReturnRate | Metric::RevenuePerCustomer => {
-                kind != Batches::CHARGE
-            }
-            Metric::Returns | Metric::UnitsReturned => kind == Batches::RETURN,
-            Metric::Charges => kind == Batches::CHARGE,
-            Metric::NewCustomers => kind == Batches::SALE && customers.is_first_order(batches, batch),
-            _ => kind == Batches::SALE,
+        let is_behind = |&side: &usize| {
+            row.side.is_none_or(|own| own == side)
+                && column.side.as_ref().is_none_or(|own| Some(own) == run.labels.get(side))
         };
-        is_read && (batches.customer[batch] != MISSING || !metric.needs().contains(&Field::Customer))
+        let picks: Vec<_> = (0..run.sides.len())
+            .filter(is_behind)
+            .flat_map(|side| run.picks(side, &outcome, row, column))
+            .collect();
+        let mut page = run.data.source().lines(&picks, offset, limit)?;
+        if let ([pick], Some(metric), Role::Value, None) =
+            (&picks[..], column.metric, column.role, query.summary)
+        {
+            page.working = run.working(&pick.scan, row.key, metric)?;
+        }
+        Ok(page)
     }
 }
 
-impl Run<'_> {
-    /// Each line with its batch.
-    fn lines_of(&self, side: usize, row: &Row, column: &Column) -> Result<Vec<(u32, usize)>, QueryError> {
-        let (data, query) = (self.data, self.query);
+impl<'a> Run<'a> {
+    fn picks(&self, side: usize, outcome: &Outcome, row: &Row, column: &Column) -> Vec<Pick<'a>> {
+        let query = self.query;
         let mut scan = self.sides[side].clone();
         if let Some(part) = query.share_of.as_ref().filter(|_| column.role != Role::Whole) {
-            scan = scan.narrowed(data, part.period, &part.filters);
+            scan = scan.narrowed(self.data, part.period, &part.filters);
         }
-        let own = [(side, row.key)];
-        let groups = if query.summary.is_some() { &row.members[..] } else { &own };
-        let keys: HashSet<Key> = groups.iter().filter(|group| group.0 == side).map(|group| group.1).collect();
-        for (index, dimension) in query.by.iter().enumerate() {
-            scan.tests.push(Test::one_of(dimension.clone(), keys.iter().map(|key| key[index])));
+        let formula = column.metric.map(Metric::formula);
+        if formula == Some(Formula::History(History::CohortValue)) {
+            scan = history::first_months(&self.meter, &scan);
         }
-        let mut rows = scan.rows(data)?.by_line(data);
-        if let Some(metric) = column.metric {
-            rows = rows.keep(|batch| data.counts_in(metric, batch));
-        }
-        lines_with_keys(data, query, &rows, &keys)
+        let any_line = Lines::of(&[LineKind::Sale, LineKind::Return, LineKind::Charge]);
+        let mut lines = formula.map_or(vec![any_line], Formula::lines);
+        // Beside other figures, the lines of cancelled orders are in another data set.
+        lines.retain(|lines| !lines.cancelled || self.data.cancelled().is_none());
+        let parts = match outcome.members.get(side) {
+            Some(members) => vec![(scan, members.get(&row.key).cloned().unwrap_or_default())],
+            None if query.series.is_some() => self.behind_series(row.key, column.role),
+            None => vec![(scan, vec![row.key])],
+        };
+        let pick = |(scan, keys)| Pick {
+            scan,
+            by: &query.by,
+            keys,
+            lines: lines.clone(),
+            column: self.meter.column,
+        };
+        parts.into_iter().map(pick).collect()
     }
-}
 
-/// Testing each dimension alone lets through combinations that are no group of the cell.
-fn lines_with_keys(
-    data: &Dataset,
-    query: &Query,
-    rows: &Rows,
-    keys: &HashSet<Key>,
-) -> Result<Vec<(u32, usize)>, QueryError> {
-    if keys.len() == 1 || query.by.len() < 2 {
-        return Ok(rows.lines().collect());
+    fn working(&self, scan: &Scan, key: Key, metric: Metric) -> Result<Vec<(String, f64, Unit)>, QueryError> {
+        let by = &self.query.by;
+        let terms = match metric.formula() {
+            Formula::Ratio(&above, &below) => {
+                let frame = self.meter.evaluate(&scan.clone().around(by, &[key]), by, &[above, below])?;
+                let term =
+                    |column, formula: Formula| (formula.words(self.query), frame.figure(&key, column, None));
+                vec![term(0, above), term(1, below)]
+            }
+            Formula::History(kind @ (History::Retention | History::CohortRetention)) => {
+                let base = if kind == History::Retention {
+                    "customers of the month before"
+                } else {
+                    "customers in the cohort"
+                };
+                let counts = history::retention(&self.meter, scan, by, &[key], kind)?;
+                let labels =
+                    ["customers who ordered again", base].map(|label| (label.to_owned(), Unit::Count));
+                labels.into_iter().zip(counts.map(|counts| counts[0])).collect()
+            }
+            Formula::Plain(_)
+            | Formula::Negated(_)
+            | Formula::Plus(..)
+            | Formula::Difference(..)
+            | Formula::History(_) => Vec::new(),
+        };
+        let known = terms.into_iter().map(|((label, unit), figure)| Some((label, figure?.to_f64(), unit)));
+        Ok(known.collect::<Option<_>>().unwrap_or_default())
     }
-    let codes =
-        query.by.iter().map(|dimension| rows.codes(data, dimension)).collect::<Result<Vec<_>, _>>()?;
-    let key = |row: usize| std::array::from_fn(|index| codes.get(index).map_or(MISSING, |codes| codes[row]));
-    Ok(rows
-        .lines()
-        .enumerate()
-        .filter(|(row, _)| keys.contains::<Key>(&key(*row)))
-        .map(|(_, line)| line)
-        .collect())
 }

@@ -2,16 +2,20 @@
 
 use std::collections::HashSet;
 
-use chrono::NaiveDate;
+use chrono::{Datelike, NaiveDate};
 
-use super::{Outcome, Run};
+use super::{Outcome, Run, calendar};
 use crate::dataset::{CHURN_DAYS, date_of, month_number};
+use crate::query::formula::{Aggregate, Lines, Measure, Value};
 use crate::query::{capitalised, joined};
-use crate::{Dimension, Field, Filter, FilterOp, Metric, Period, Selection, Summary, Unit};
+use crate::{
+    Dimension, Field, Filter, FilterOp, LineKind, Metric, Period, QueryError, Selection, Sort, Summary, Unit,
+};
 
 impl Run<'_> {
-    pub(super) fn notes(&self, outcome: &Outcome) -> Vec<String> {
+    pub(super) fn notes(&self, outcome: &Outcome) -> Result<Vec<String>, QueryError> {
         let mut notes = self.lacking_lines(outcome);
+        notes.extend(self.label_notes());
         notes.extend(self.query.all_filters().flat_map(|filter| self.filter_notes(filter, outcome)));
         if self.query.all_periods().any(Period::is_relative) {
             notes.push(format!(
@@ -21,8 +25,14 @@ impl Run<'_> {
         }
         notes.extend(outcome.findings.iter().flat_map(|side| &side.left_out).map(left_out));
         if !outcome.has_no_data() {
+            notes.extend(self.cut_periods());
             notes.extend(self.partial_periods(outcome));
+            notes.extend(self.empty_periods(outcome));
+            notes.extend(outcome.findings.iter().flat_map(|side| side.series_notes.clone()));
             notes.extend(self.operation_notes(outcome));
+            notes.extend(self.limit_notes(outcome));
+            notes.extend(self.cautions(outcome)?);
+            notes.extend(self.unfilled_lines()?);
             notes.extend(self.query.all_metrics().filter_map(|metric| self.metric_note(metric)));
             notes.extend(self.dimension_notes());
             if self.query.all_metrics().any(|metric| metric.unit() == Unit::Money) {
@@ -31,7 +41,15 @@ impl Run<'_> {
         }
         let mut seen = HashSet::new();
         notes.retain(|note| seen.insert(note.clone()));
-        notes
+        Ok(notes)
+    }
+
+    /// A label that the query gave says nothing certain about its lines, so this does.
+    fn label_notes(&self) -> Vec<String> {
+        let meanings = self.query.labels.iter().zip(self.data.selection_labels(&self.query.compare));
+        let differing =
+            meanings.filter(|(label, meaning)| !label.is_empty() && !label.eq_ignore_ascii_case(meaning));
+        differing.map(|(label, meaning)| format!("{label} means {meaning}.")).collect()
     }
 
     fn lacking_lines(&self, outcome: &Outcome) -> Vec<String> {
@@ -66,25 +84,160 @@ impl Run<'_> {
     }
 
     fn filter_notes(&self, filter: &Filter, outcome: &Outcome) -> Vec<String> {
-        let data = self.data;
-        let note = |value: &String| match (filter.op, data.code(&filter.dimension, value)) {
-            (FilterOp::NameHas | FilterOp::NameLacks, _) => Some(match &data.match_products(value)[..] {
-                [only] => format!("{value:?} matches one product: {} ({}).", only.code, only.name),
-                several => {
-                    format!("{value:?} matches {} products.", Unit::Count.format(several.len() as f64, None))
-                }
-            }),
-            (_, None) if !outcome.has_no_data() => Some(format!("The data has no lines for {value}.")),
-            (FilterOp::Is, Some(code)) if filter.dimension == Dimension::Product => {
-                let is_hidden = data.columns().merchandise[code as usize] == 0
-                    && !self.metrics.contains(&Metric::Charges);
-                is_hidden.then(|| {
-                    format!("{value} is not merchandise: its lines count only as charges, if at all.")
-                })
+        let (data, mut notes) = (self.data, Vec::new());
+        let mut picked = Vec::new();
+        if matches!(filter.op, FilterOp::NameHas | FilterOp::NameLacks) {
+            for words in &filter.values {
+                let products = data.match_products(words);
+                notes.push(match &products[..] {
+                    [only] => format!("{words:?} matches one product: {} ({}).", only.code, only.name),
+                    several => format!("{words:?} matches {} products.", count(several.len())),
+                });
+                picked.extend(products.into_iter().map(|product| product.code));
             }
-            _ => None,
-        };
-        filter.values.iter().filter_map(note).collect()
+        } else {
+            let (known, absent): (Vec<_>, Vec<_>) = filter
+                .values
+                .iter()
+                .cloned()
+                .partition(|key| data.source().code(&filter.dimension, key).is_some());
+            if !absent.is_empty() && !outcome.has_no_data() {
+                notes.push(format!("The data has no lines for {}.", joined(absent, "or")));
+            }
+            if filter.dimension == Dimension::Product && filter.op == FilterOp::Is {
+                let hidden = known.iter().filter(|code| !data.is_merchandise(code) && !self.whole.kinds[2]);
+                notes.extend(hidden.map(|code| {
+                    format!("{code} is not merchandise: its lines count only as charges, if at all.")
+                }));
+                picked = known;
+            }
+        }
+        if let [code] = &picked[..] {
+            let others =
+                joined(data.other_product_names(code).iter().take(3).map(|name| format!("{name:?}")), "and");
+            notes
+                .extend((!others.is_empty()).then(|| {
+                    format!("The code {code} is also sold as {others}, and those lines count too.")
+                }));
+        }
+        notes
+    }
+
+    /// What `like_for_like` and `whole_periods` left out.
+    fn cut_periods(&self) -> Vec<String> {
+        let (data, query, mut notes) = (self.data, self.query, Vec::new());
+        if query.like_for_like {
+            let periods: Vec<_> = query.compare.iter().filter_map(|side| side.period).collect();
+            let has_edge = |edge: fn((Option<NaiveDate>, Option<NaiveDate>)) -> Option<NaiveDate>, own| {
+                periods.iter().any(|period| edge(period.dates(data.last_day())) == Some(own))
+            };
+            let ends = has_edge(|dates| dates.1, data.last_day());
+            // A period that starts with the data on the first of a month has lost nothing there.
+            let starts =
+                has_edge(|dates| dates.0, data.first_day()) && (!ends || data.first_day().day() != 1);
+            let edges = [
+                starts.then(|| format!("starts on {}", day(data.first_day()))),
+                ends.then(|| format!("ends on {}", day(data.last_day()))),
+            ];
+            let days: Vec<_> = periods.iter().map(|period| period.label(data.last_day())).collect();
+            notes.push(format!(
+                "The data {}, so the periods are compared like for like: {}.",
+                joined(edges.into_iter().flatten(), "and"),
+                days.join(" against ")
+            ));
+        }
+        let Some(clock) = query.shortest_period() else { return notes };
+        let left_out: Vec<_> = self
+            .trimmed
+            .iter()
+            .flat_map(|side| &side.left_out)
+            .map(|&days| calendar::label(data, days))
+            .collect();
+        if !left_out.is_empty() {
+            let verb = if left_out.len() == 1 { "is" } else { "are" };
+            let periods = joined(left_out, "and");
+            notes.push(format!("Only whole {} count, so {periods} {verb} left out.", clock.plural()));
+        }
+        if self.trimmed.iter().any(|side| side.has_no_whole) {
+            notes.push(format!(
+                "There is no whole {} in these dates, so incomplete ones count.",
+                clock.label()
+            ));
+        }
+        notes
+    }
+
+    /// Whether a ranking or an average over the calendar counts the periods with no lines.
+    fn empty_periods(&self, outcome: &Outcome) -> Option<String> {
+        let query = self.query;
+        let is_average = matches!(query.summary, Some(Summary::Mean | Summary::Median | Summary::Percentile));
+        let is_ranking = query.summary.is_none() && query.row_order() != Sort::Key;
+        let ([clock], true) = (&query.by[..], is_average || is_ranking) else { return None };
+        if !clock.is_calendar() || !query.metrics[0].is_total() {
+            return None;
+        }
+        if *clock == Dimension::Day && !query.include_empty {
+            return Some("This uses trading days: days with no lines are left out.".to_owned());
+        }
+        let measured = self.sides.iter().zip(&outcome.findings).filter(|side| side.1.has_lines);
+        let empty: usize = measured
+            .map(|(scan, side)| {
+                calendar::date_keys(self.data, scan, &query.by).len().saturating_sub(side.groups)
+            })
+            .sum();
+        let periods = if empty == 1 { clock.label() } else { clock.plural() };
+        let verb = if query.include_empty { "counts" } else { "leaves out" };
+        (empty > 0).then(|| format!("This {verb} {} {periods} with no sales.", count(empty)))
+    }
+
+    fn limit_notes(&self, outcome: &Outcome) -> Vec<String> {
+        let (query, cut, mut notes) = (self.query, &outcome.cut, Vec::new());
+        if let Some(percent) = query.top_percent.filter(|_| query.per.is_empty() && query.compare.is_empty())
+        {
+            let (kept, all, groups) = (count(cut.kept), count(cut.ranked), query.summarised_groups());
+            notes.push(format!(
+                "The top {percent}% is {kept} of the {all} {groups} with a sale, rounded down."
+            ));
+        }
+        if cut.tied > 0 && !query.shortened {
+            let (tie, are) = if cut.tied == 1 { ("ties", "is") } else { ("tie", "are") };
+            notes.push(format!("{} more {tie} for the last place and {are} left out.", count(cut.tied)));
+        }
+        notes
+    }
+
+    /// The lines that have no cost, or no value in the numeric column.
+    fn unfilled_lines(&self) -> Result<Vec<String>, QueryError> {
+        let mut notes = Vec::new();
+        for value in [Value::Cost, Value::Column] {
+            let reads =
+                |metric: &Metric| metric.formula().lines().iter().any(|lines| lines.with == Some(value));
+            if !self.metrics.iter().any(reads) {
+                continue;
+            }
+            let measures = [Aggregate::Count, Aggregate::Sum(Value::Amount)].map(|aggregate| {
+                [Lines::GOODS, Lines::GOODS.with(value)].map(|lines| Measure(aggregate, lines))
+            });
+            for (side, scan) in self.sides.iter().enumerate() {
+                let sums = self.meter.aggregate(scan, &[], measures.as_flattened())?.values.concat();
+                let [lines, filled, revenue, filled_revenue] = sums[..] else { continue };
+                let what = if value == Value::Cost {
+                    "cost".to_owned()
+                } else {
+                    self.query.label(Metric::ColumnTotal)
+                };
+                let place = self.labels.get(side).map(|label| format!(" ({label})")).unwrap_or_default();
+                let share = (revenue > 0).then(|| {
+                    let share = (revenue - filled_revenue) as f64 / revenue as f64;
+                    format!(" They hold {} of revenue{place}.", Unit::Ratio.format(share, None))
+                });
+                notes.extend(
+                    (filled < lines)
+                        .then(|| format!("Lines with no {what} are left out.{}", share.unwrap_or_default())),
+                );
+            }
+        }
+        Ok(notes)
     }
 
     /// Named periods that the data covers in part, and first or last groups that the data or the selection cuts.
@@ -98,9 +251,9 @@ impl Run<'_> {
         let mut notes: Vec<_> =
             self.query.all_periods().chain(named).filter_map(|period| self.cut_by_data(period)).collect();
         for (scan, findings) in self.sides.iter().zip(&outcome.findings) {
-            let extremes = findings.extremes.iter().filter(|(dimension, _)| dimension.is_calendar());
-            let keys = extremes
-                .flat_map(|(dimension, codes)| codes.map(|code| data.key(dimension, code).to_string()));
+            let keys = findings.extremes.iter().flat_map(|(dimension, codes)| {
+                codes.map(|code| data.source().key(dimension, code).to_string())
+            });
             for period in keys.filter_map(|key| key.parse::<Period>().ok()) {
                 let (first, last) = period.dates(last_day);
                 let is_cut = (scan.first_day > 0 && first < Some(date_of(scan.first_day)))
@@ -137,27 +290,43 @@ impl Run<'_> {
     fn operation_notes(&self, outcome: &Outcome) -> Vec<String> {
         let query = self.query;
         let groups = query.summarised_groups();
-        let count = |count: usize| Unit::Count.format(count as f64, None);
         let mut notes = Vec::new();
         if outcome.findings.iter().any(|side| side.dropped_cancellations) {
             notes.push("Cancellations are not listed as orders.".to_owned());
         }
-        if let Some(average @ (Summary::Mean | Summary::Median)) = query.summary {
-            notes.push(match (&outcome.findings[..], query.per.is_empty()) {
-                ([only], true) => {
-                    format!("The {average} is across {} {groups} with lines.", count(only.summarised))
-                }
-                _ => format!("The {average} is across the {groups} that have lines."),
-            });
+        if let Some(average @ (Summary::Mean | Summary::Median | Summary::Percentile)) = query.summary {
+            notes.push(
+                match (
+                    &outcome.findings[..],
+                    query.per.is_empty() && query.bands.is_empty(),
+                    query.include_empty,
+                ) {
+                    ([only], true, false) => {
+                        format!("The {average} is across {} {groups} with lines.", count(only.summarised))
+                    }
+                    ([only], true, true) if query.metrics[0].is_total() => {
+                        format!("The {average} is across {} {groups}.", count(only.summarised))
+                    }
+                    (_, _, true) if query.metrics[0].is_total() => {
+                        format!("The {average} counts {groups} with no sales too.")
+                    }
+                    _ => format!("The {average} is across the {groups} that have lines."),
+                },
+            );
         }
         let without_sale: usize = outcome.findings.iter().map(|side| side.summarised_without_sale).sum();
         if without_sale > 0
             && query.summary != Some(Summary::Total)
-            && !self.metrics.contains(&Metric::Charges)
+            && !self.whole.kinds[2]
+            && !query.include_empty
+            && query.having_change.is_empty()
         {
             notes.push(format!("Of the {groups} counted, {} had only returns.", count(without_sale)));
         }
-        if query.change.is_some() && query.summary.is_none() && !query.having.is_empty() {
+        if !query.having_change.is_empty() && query.metrics[0].is_total() {
+            notes.push(format!("{} that one selection lacks count as 0 there.", capitalised(&groups)));
+        }
+        if query.joins_sides() && query.summary.is_none() && !query.having.is_empty() {
             notes.push("The bounds hold in both selections.".to_owned());
         }
         if query.share && query.summary.is_none() {
@@ -179,7 +348,28 @@ impl Run<'_> {
             .sides
             .iter()
             .any(|scan| scan.first_day == 0 || month_number(date_of(scan.first_day)) <= first_month);
+        if let Some(kind) = self.meter.lacking(metric) {
+            let lines = if kind == LineKind::Return { "returns" } else { "charges" };
+            return Some(format!(
+                "The data holds no {lines} at all. They may not have been imported, so they are unknown, not 0."
+            ));
+        }
         Some(match metric {
+            Metric::ReturnOrders | Metric::ReturnOrderRate => {
+                "A return order is any order or credit with a returned line, whether or not all of it came back.".into()
+            }
+            Metric::CancelledOrders | Metric::CancellationRate => {
+                "Cancelled orders are those whose status says so. They count in no other figure.".into()
+            }
+            Metric::ReturningCustomers => "Returning customers placed their first order outside this selection.".into(),
+            Metric::DaysBetweenOrders => "This is the median gap between a customer's days with an order.".into(),
+            Metric::DaysToSecondOrder => "This is the median among the customers who ordered again on a later day.".into(),
+            Metric::CohortValue => format!(
+                "Cohort value is revenue per customer in a cohort's first {} months. Younger cohorts have none, and \
+                 the cohort of {} includes earlier customers, because the data starts there.",
+                self.meter.months,
+                info.first_day.format("%B %Y")
+            ),
             Metric::Revenue if info.lines.returns > 0 => "Revenue is net of returns.".into(),
             Metric::Units if info.lines.returns > 0 => "Units are net of returns.".into(),
             Metric::Charges => {
@@ -220,7 +410,16 @@ impl Run<'_> {
         let is_unfinished = query.metrics.contains(&Metric::CohortRetention)
             && query.by.contains(&Dimension::MonthsSinceFirst);
         let last_month = self.data.last_day().format("%Y-%m").to_string().parse().ok();
+        let has_own_segments = self.data.info().columns.iter().any(|name| name == "segment_column");
         let notes = [
+            (
+                uses(Dimension::Segment) && has_own_segments,
+                "These are not the file's own segments, which are in segment_column.",
+            ),
+            (
+                uses(Dimension::OrderType),
+                "First means the lines of a customer's first order in the data, and repeat all their others.",
+            ),
             (uses(Dimension::Segment), "Segments come from RFM scores over the whole data, as of its end."),
             (query.all_filters().any(names_churned), "Churned means the RFM segment, not the churn rate."),
             (
@@ -243,6 +442,10 @@ fn left_out(dimension: &Dimension) -> String {
     format!("Lines with no {lacking} are left out.")
 }
 
-fn day(date: NaiveDate) -> String {
+pub(super) fn count(count: usize) -> String {
+    Unit::Count.format(count as f64, None)
+}
+
+pub(super) fn day(date: NaiveDate) -> String {
     date.format("%-d %B %Y").to_string()
 }

@@ -1,203 +1,187 @@
-//! What each group's lines add up to, and every metric in terms of that.
+//! Turns a source's aggregates into metrics, by their formulas.
 
-use super::figures::Figure;
-use super::group::{self, Key};
-use super::retention;
-use super::select::{Rows, Scan, Test};
-use crate::dataset::{Batches, CHURN_DAYS, MISSING};
-use crate::{Bound, Dataset, Dimension, Metric, QueryError};
+use super::figure::{Figure, Figures, combine};
+use super::frame::{Absent, Frame, pick, places, union};
+use super::source::{Groups, Key, Request, SECONDS_IN_DAY, Scan};
+use super::{QueryLimits, history};
+use crate::dataset::MISSING;
+use crate::query::formula::{Aggregate, Formula, Lines, Measure};
+use crate::{Bound, Dataset, Dimension, LineKind, Metric, QueryError};
 
-/// Only the counts that the asked metrics need are filled in.
-#[derive(Clone, Default)]
-pub(super) struct Tally {
-    pub has_sale: bool,
-    /// By kind of batch, in ten-thousandths.
-    amounts: [i64; 3],
-    quantities: [i64; 3],
-    known_revenue: i64,
-    orders: u32,
-    products: u32,
-    customers: u32,
-    known_orders: u32,
-    new_customers: u32,
-    repeat_customers: u32,
-    churned_customers: u32,
-    /// Summed over the group's customers.
-    recency: u64,
-    scores: [u32; 3],
-    pub retention: Retained,
-    pub cohort_retention: Retained,
+const SALE_LINES: Measure = Measure(Aggregate::Count, Lines::SALES);
+const GOODS_LINES: Measure = Measure(Aggregate::Count, Lines::GOODS);
+
+/// A data set, with what every request of one query shares.
+#[derive(Clone, Copy)]
+pub(super) struct Meter<'a> {
+    pub data: &'a Dataset,
+    /// The query's `column` and `months`.
+    pub column: Option<&'a str>,
+    pub months: u32,
+    pub limits: &'a QueryLimits,
 }
 
-/// How many of a month's customers ordered again in a later one.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Retained {
-    pub returning: u32,
-    pub of: u32,
-}
+impl Meter<'_> {
+    pub fn aggregate(
+        &self,
+        scan: &Scan,
+        by: &[Dimension],
+        measures: &[Measure],
+    ) -> Result<Groups, QueryError> {
+        self.limits.go_on()?;
+        self.data.source().aggregate(&Request {
+            scan,
+            by,
+            measures,
+            column: self.column,
+            limits: self.limits,
+        })
+    }
 
-impl Tally {
-    pub fn figure(&self, metric: Metric) -> Option<Figure> {
-        let ([sales, returns, charges], [sold, returned, _]) = (self.amounts, self.quantities);
-        let (exact, count) =
-            (|scaled: i64| Figure::Exact(scaled.into()), |count: u32| Figure::count(count.into()));
-        let per_customer = |figure: Figure| figure.over(count(self.customers));
-        let retained = |retained: Retained| count(retained.returning).over(count(retained.of));
-        match metric {
-            Metric::Revenue => Some(exact(sales + returns)),
-            Metric::GrossRevenue => Some(exact(sales)),
-            Metric::Returns => Some(exact(-returns)),
-            Metric::ReturnRate => exact(-returns).over(exact(sales)),
-            Metric::Units => Some(exact(sold + returned)),
-            Metric::UnitsReturned => Some(exact(-returned)),
-            Metric::Charges => Some(exact(charges)),
-            Metric::Orders => Some(count(self.orders)),
-            Metric::Customers => Some(count(self.customers)),
-            Metric::Products => Some(count(self.products)),
-            Metric::AverageOrderValue => exact(sales).over(count(self.orders)),
-            Metric::AveragePrice => exact(sales).over(exact(sold)),
-            Metric::RevenuePerCustomer => per_customer(exact(self.known_revenue)),
-            Metric::OrdersPerCustomer => per_customer(count(self.known_orders)),
-            Metric::NewCustomers => Some(count(self.new_customers)),
-            Metric::RepeatRate => per_customer(count(self.repeat_customers)),
-            Metric::ChurnRate => per_customer(count(self.churned_customers)),
-            Metric::Retention => retained(self.retention),
-            Metric::CohortRetention => retained(self.cohort_retention),
-            Metric::Recency => per_customer(Figure::count(self.recency)),
-            Metric::RecencyScore => per_customer(count(self.scores[0])),
-            Metric::FrequencyScore => per_customer(count(self.scores[1])),
-            Metric::MonetaryScore => per_customer(count(self.scores[2])),
+    /// The groups that have lines.
+    pub fn keys(&self, scan: &Scan, by: &[Dimension]) -> Result<Vec<Key>, QueryError> {
+        Ok(self.aggregate(scan, by, &[])?.keys)
+    }
+
+    /// The groups that have lines, with one column for each metric.
+    pub fn tally(&self, scan: &Scan, by: &[Dimension], metrics: &[Metric]) -> Result<Frame, QueryError> {
+        self.evaluate(scan, by, &metrics.iter().map(|metric| metric.formula()).collect::<Vec<_>>())
+    }
+
+    pub fn evaluate(&self, scan: &Scan, by: &[Dimension], formulas: &[Formula]) -> Result<Frame, QueryError> {
+        let mut measures = vec![SALE_LINES];
+        for measure in formulas.iter().flat_map(|formula| formula.measures()) {
+            let counts = measure.1.with.map(|_| [Measure(Aggregate::Count, measure.1), GOODS_LINES]);
+            for needed in [measure].into_iter().chain(counts.into_iter().flatten()) {
+                if !measures.contains(&needed) {
+                    measures.push(needed);
+                }
+            }
+        }
+        let groups = self.with_cancelled_orders(scan, by, &measures)?;
+        let sums = Sums { meter: self, scan, by, measures: &measures, groups: &groups };
+        Ok(Frame {
+            columns: formulas.iter().map(|&formula| sums.figures(formula)).collect::<Result<_, _>>()?,
+            has_sale: groups.values[0].iter().map(|&lines| lines > 0).collect(),
+            passes: vec![true; groups.keys.len()],
+            keys: groups.keys,
+        })
+    }
+
+    /// Orders that were cancelled by their status are a data set of their own, with its own codes.
+    fn with_cancelled_orders(
+        &self,
+        scan: &Scan,
+        by: &[Dimension],
+        measures: &[Measure],
+    ) -> Result<Groups, QueryError> {
+        let mut groups = self.aggregate(scan, by, measures)?;
+        let is_read = measures.iter().any(|measure| measure.1.cancelled);
+        let Some(cancelled) = self.data.cancelled().filter(|_| is_read) else { return Ok(groups) };
+        let recode = |from: &Dataset, to: &Dataset, dimension: &Dimension, code: u32| match code {
+            MISSING => Some(MISSING),
+            _ => to.source().code(dimension, &from.source().key(dimension, code).to_string()),
+        };
+        let tests = scan
+            .tests
+            .iter()
+            .map(|test| test.recoded(|code| recode(self.data, cancelled, &test.dimension, code)));
+        let their_scan = Scan { tests: tests.collect(), ..scan.clone() };
+        let theirs = Self { data: cancelled, ..*self }.aggregate(&their_scan, by, measures)?;
+        let own_key = |(group, mut key): (usize, Key)| {
+            for (dimension, code) in by.iter().zip(&mut key) {
+                *code = recode(cancelled, self.data, dimension, *code)?;
+            }
+            Some((key, group))
+        };
+        let (their_keys, their_groups): (Vec<_>, Vec<_>) =
+            theirs.keys.into_iter().enumerate().filter_map(own_key).unzip();
+        let keys = union(&groups.keys, &their_keys);
+        let own_places = places(&groups.keys, &keys);
+        let their_places: Vec<_> =
+            places(&their_keys, &keys).into_iter().map(|place| Some(their_groups[place?])).collect();
+        for ((measure, own), theirs) in measures.iter().zip(&mut groups.values).zip(&theirs.values) {
+            *own =
+                if measure.1.cancelled { pick(theirs, &their_places, 0) } else { pick(own, &own_places, 0) };
+        }
+        Ok(Groups { keys, values: groups.values })
+    }
+
+    /// The kind of line that a metric rests on, if the data has none at all. The files may have left them out, so
+    /// the metric is unknown and not 0.
+    pub fn lacking(&self, metric: Metric) -> Option<LineKind> {
+        metric.formula().lines().into_iter().find_map(|lines| self.lacks(lines))
+    }
+
+    fn lacks(&self, lines: Lines) -> Option<LineKind> {
+        let counts = self.data.info().lines;
+        match *lines.kinds {
+            [LineKind::Return] if counts.returns == 0 => Some(LineKind::Return),
+            [LineKind::Charge] if counts.charges == 0 => Some(LineKind::Charge),
             _ => None,
         }
     }
 
-    /// An empty figure is within no bound.
-    pub fn is_within(&self, bounds: &[Bound]) -> bool {
-        bounds.iter().all(|bound| {
-            self.figure(bound.metric)
-                .map(Figure::to_f64)
-                .is_some_and(|figure| bound.op.holds(figure, bound.value))
+    /// A metric of no lines.
+    pub fn zero(&self, metric: Metric) -> Option<Figure> {
+        (metric.is_total() && self.lacking(metric).is_none()).then_some(Figure::ZERO)
+    }
+
+    /// A group with no lines, in a frame of these metrics.
+    pub fn absent(&self, metrics: &[Metric]) -> Absent {
+        Absent { figures: metrics.iter().map(|&metric| self.zero(metric)).collect(), passes: true }
+    }
+}
+
+/// An empty figure is within no bound.
+pub(super) fn is_within(figure: Option<Figure>, bound: &Bound) -> bool {
+    figure.is_some_and(|figure| bound.op.holds(figure.to_f64(), bound.value))
+}
+
+struct Sums<'a> {
+    meter: &'a Meter<'a>,
+    scan: &'a Scan,
+    by: &'a [Dimension],
+    measures: &'a [Measure],
+    groups: &'a Groups,
+}
+
+impl Sums<'_> {
+    fn figures(&self, formula: Formula) -> Result<Figures, QueryError> {
+        Ok(match formula {
+            Formula::Plain(measure) => self.column(measure),
+            Formula::Negated(measure) => {
+                self.column(measure).into_iter().map(|figure| Some(Figure::ZERO.minus(figure?))).collect()
+            }
+            Formula::Plus(a, b) => combine(&self.column(a), &self.column(b), |a, b| Some(a.plus(b))),
+            Formula::Difference(a, b) => combine(&self.column(a), &self.column(b), |a, b| Some(a.minus(b))),
+            Formula::Ratio(above, below) => {
+                combine(&self.figures(*above)?, &self.figures(*below)?, Figure::over)
+            }
+            Formula::History(kind) => {
+                history::figures(self.meter, self.scan, self.by, &self.groups.keys, kind)?
+            }
         })
     }
-}
 
-/// The groups that have lines, in the order of their keys.
-pub(super) struct Tallies(pub Vec<(Key, Tally)>);
-
-impl Tallies {
-    pub fn measure(
-        data: &Dataset,
-        scan: &Scan,
-        by: &[Dimension],
-        metrics: &[Metric],
-    ) -> Result<Self, QueryError> {
-        use Metric::*;
-        let rows = scan.rows(data)?;
-        let mut tallies = Self::sum(data, &rows, by)?;
-        let wants = |some: &[Metric]| metrics.iter().any(|metric| some.contains(metric));
-        let batches = &data.columns().batches;
-        if wants(&[Orders, AverageOrderValue]) {
-            let sales =
-                rows.keep(|batch| batches.kind[batch] == Batches::SALE && batches.order[batch] != MISSING);
-            tallies.set(group::distinct(data, &sales, by, &Dimension::Order)?, |tally| &mut tally.orders);
-        }
-        if wants(&[Products]) {
-            let mut sales = Scan { kinds: [scan.kinds[0], false, false], ..scan.clone() };
-            sales.tests.push(Test::none_of(Dimension::Product, [MISSING]));
-            let counts = group::distinct(data, &sales.rows(data)?, by, &Dimension::Product)?;
-            tallies.set(counts, |tally| &mut tally.products);
-        }
-        if metrics.iter().any(|metric| metric.needs().contains(&crate::Field::Customer)) {
-            tallies.count_customers(data, &known_sales(data, &rows), by, wants)?;
-        }
-        for metric in [Retention, CohortRetention].into_iter().filter(|metric| metrics.contains(metric)) {
-            retention::measure(data, scan, &rows, by, metric, &mut tallies)?;
-        }
-        Ok(tallies)
+    fn values(&self, measure: Measure) -> &[i64] {
+        self.measures.iter().position(|own| *own == measure).map_or(&[], |index| &self.groups.values[index])
     }
 
-    pub fn get(&self, key: &Key) -> Option<&Tally> {
-        self.0.binary_search_by(|group| group.0.cmp(key)).ok().map(|index| &self.0[index].1)
+    fn column(&self, measure: Measure) -> Figures {
+        let Measure(aggregate, lines) = measure;
+        let (filled, all) = (self.values(Measure(Aggregate::Count, lines)), self.values(GOODS_LINES));
+        let is_lacking = self.meter.lacks(lines).is_some();
+        let figure = |(group, &value): (usize, &i64)| match aggregate {
+            // Where no line has a cost, the cost is not known.
+            _ if is_lacking || (lines.with.is_some() && filled[group] == 0 && all[group] > 0) => None,
+            Aggregate::Sum(_) => Some(Figure::Exact(value)),
+            Aggregate::First | Aggregate::Last => (value > 0).then(|| Figure::whole(value / SECONDS_IN_DAY)),
+            Aggregate::Count
+            | Aggregate::Distinct(_)
+            | Aggregate::OverCustomers(_)
+            | Aggregate::RepeatCustomers => Some(Figure::whole(value)),
+        };
+        self.values(measure).iter().enumerate().map(figure).collect()
     }
-
-    /// Changes the group whose key is the first `width` codes of this one.
-    pub fn update(&mut self, mut key: Key, width: usize, change: impl FnOnce(&mut Tally)) {
-        key[width..].fill(0);
-        if let Ok(index) = self.0.binary_search_by(|group| group.0.cmp(&key)) {
-            change(&mut self.0[index].1);
-        }
-    }
-
-    fn set(&mut self, counts: Vec<(Key, u32)>, field: fn(&mut Tally) -> &mut u32) {
-        for (key, count) in counts {
-            self.update(key, key.len(), |tally| *field(tally) = count);
-        }
-    }
-
-    fn sum(data: &Dataset, rows: &Rows, by: &[Dimension]) -> Result<Self, QueryError> {
-        let mut sums = group::sums(data, rows, by)?;
-        sums.sort_unstable_by_key(|sums| sums.key);
-        let groups = sums.chunk_by(|a, b| a.key == b.key).map(|classes| {
-            let mut tally = Tally::default();
-            for class in classes {
-                tally.has_sale |= class.kind == Batches::SALE;
-                tally.amounts[class.kind as usize] += class.amount;
-                tally.quantities[class.kind as usize] += class.quantity;
-                tally.known_revenue +=
-                    if class.is_known && class.kind != Batches::CHARGE { class.amount } else { 0 };
-            }
-            (classes[0].key, tally)
-        });
-        Ok(Self(groups.collect()))
-    }
-
-    fn count_customers(
-        &mut self,
-        data: &Dataset,
-        sales: &Rows,
-        by: &[Dimension],
-        wants: impl Fn(&[Metric]) -> bool,
-    ) -> Result<(), QueryError> {
-        use Metric::*;
-        let (batches, customers) = (&data.columns().batches, &data.columns().customers);
-        let ordered = || sales.keep(|batch| batches.order[batch] != MISSING);
-        let (width, by_customer) = (by.len(), [by, &[Dimension::Customer]].concat());
-        self.set(group::distinct(data, sales, by, &Dimension::Customer)?, |tally| &mut tally.customers);
-        if wants(&[OrdersPerCustomer]) {
-            self.set(group::distinct(data, &ordered(), by, &Dimension::Order)?, |tally| {
-                &mut tally.known_orders
-            });
-        }
-        if wants(&[NewCustomers]) {
-            let first_orders = sales.keep(|batch| customers.is_first_order(batches, batch));
-            self.set(group::distinct(data, &first_orders, by, &Dimension::Customer)?, |tally| {
-                &mut tally.new_customers
-            });
-        }
-        if wants(&[RepeatRate]) {
-            for (key, orders) in group::distinct(data, &ordered(), &by_customer, &Dimension::Order)? {
-                self.update(key, width, |tally| tally.repeat_customers += u32::from(orders >= 2));
-            }
-        }
-        if wants(&[ChurnRate, Recency, RecencyScore, FrequencyScore, MonetaryScore]) {
-            for key in group::keys(data, sales, &by_customer)? {
-                let customer = key[width] as usize;
-                self.update(key, width, |tally| {
-                    tally.churned_customers += u32::from(customers.recency[customer] > CHURN_DAYS);
-                    tally.recency += u64::from(customers.recency[customer]);
-                    tally
-                        .scores
-                        .iter_mut()
-                        .zip(&customers.scores)
-                        .for_each(|(sum, scores)| *sum += scores[customer]);
-                });
-            }
-        }
-        Ok(())
-    }
-}
-
-pub(super) fn known_sales(data: &Dataset, rows: &Rows) -> Rows {
-    let batches = &data.columns().batches;
-    rows.keep(|batch| batches.kind[batch] == Batches::SALE && batches.customer[batch] != MISSING)
 }

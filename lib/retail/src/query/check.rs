@@ -1,12 +1,16 @@
 //! Whether a query's parts fit together, whatever the data.
 
-use super::{Dimension, Filter, FilterOp, Metric, Query, Summary};
-use crate::QueryError;
+use super::{Change, Dimension, Filter, FilterOp, Metric, Query, Series, Summary};
+use crate::{QueryError, Unit};
 
 pub(crate) const MOST_DIMENSIONS: usize = 4;
 const MOST_SELECTIONS: usize = 12;
 const MOST_FILTERS: usize = 100;
 const MOST_VALUES: usize = 2_000;
+const MOST_BANDS: usize = 100;
+const MOST_WINDOW: u32 = 366;
+const MOST_MONTHS: u32 = 120;
+const LONGEST_LABEL: usize = 60;
 
 fn ensure(holds: bool, message: &str) -> Result<(), QueryError> {
     if holds { Ok(()) } else { Err(QueryError::Invalid(message.to_owned())) }
@@ -27,11 +31,38 @@ impl Query {
                     .filter(|key| !self.is_pinned(key)),
             );
         }
+        if measures(Metric::CohortValue) {
+            self.months.get_or_insert(12);
+        }
+        if self.series.is_some()
+            && !self.by.iter().chain(&self.per).chain(&implied).any(Dimension::is_calendar)
+        {
+            implied.push(Dimension::Month);
+        }
         let outer = self.per.iter().filter(|dimension| !self.by.contains(dimension));
         self.by = outer.chain(&self.by).cloned().chain(implied).collect();
         drop_repeats(&mut self.by);
         drop_repeats(&mut self.per);
+        self.metrics.extend(self.having_change.iter().map(|bound| bound.metric));
         drop_repeats(&mut self.metrics);
+        drop_repeats(&mut self.filters);
+        self.compare.iter_mut().chain(&mut self.share_of).for_each(|side| drop_repeats(&mut side.filters));
+        self.among.iter_mut().for_each(|among| drop_repeats(&mut among.filters));
+
+        self.summary = self.summary.or(self.percentile.map(|_| Summary::Percentile));
+        self.summary = self.summary.or((!self.bands.is_empty()).then_some(Summary::Count));
+        self.change = self.change.or((!self.having_change.is_empty()).then_some(Change::Amount));
+        if self.series == Some(Series::MovingAverage) {
+            let usual = match self.by.iter().find(|key| key.is_calendar()) {
+                Some(Dimension::Day) => 7,
+                Some(Dimension::Week | Dimension::Quarter) => 4,
+                _ => 3,
+            };
+            self.window.get_or_insert(usual);
+        }
+        self.whole_periods &= self.shortest_period().is_some();
+        self.include_empty &= !self.by.is_empty();
+        self.shortened &= self.top.or(self.bottom).is_some();
     }
 
     /// Whether the query, or each of its compared selections, is about one value of the dimension.
@@ -52,23 +83,13 @@ impl Query {
             let names: Vec<_> = Metric::ALL.iter().map(|metric| metric.name()).collect();
             return ensure(false, &format!("name at least one metric: {}", names.join(", ")));
         }
-        let is_new = self.like_for_like
-            || self.whole_periods
-            || self.include_empty
-            || self.series.is_some()
-            || self.window.or(self.months).is_some()
-            || self.percentile.or(self.top_percent).is_some()
-            || !self.bands.is_empty()
-            || !self.having_change.is_empty()
-            || !self.labels.is_empty()
-            || self.column.is_some()
-            || self.summary == Some(Summary::Percentile)
-            || self.all_metrics().any(|metric| metric >= Metric::Lines);
-        ensure(!is_new, "this query uses a field or metric that the engine does not compute yet")?;
         self.check_sizes()?;
         self.all_filters().try_for_each(Filter::check)?;
         self.check_grouping()?;
         self.check_comparison()?;
+        self.check_summary()?;
+        self.check_series()?;
+        self.check_metrics()?;
         self.check_retention()
     }
 
@@ -123,7 +144,7 @@ impl Query {
             self.compare.iter().enumerate().any(|(index, side)| self.compare[..index].contains(side));
         ensure(!repeated, "two selections in `compare` are the same")?;
         ensure(
-            self.change.is_none() || self.compare.len() == 2,
+            !self.joins_sides() || self.compare.len() == 2,
             "`change` needs exactly two selections in `compare`, the earlier first",
         )?;
         let keys = if self.summary.is_some() { &self.per } else { &self.by };
@@ -132,7 +153,24 @@ impl Query {
             self.change.is_none() || !periods_differ || !keys.iter().any(Dimension::is_calendar),
             "two periods share no dates to take a change over; group by month_of_year or weekday instead",
         )?;
-        ensure(self.change.is_none() || !shares, "ask for a change and a share in separate queries")?;
+        ensure(
+            self.change.is_none() || !shares || self.counts_changes(),
+            "ask for a change and a share in separate queries",
+        )?;
+        ensure(
+            self.having_change.is_empty() || (self.joins_sides() && !self.by.is_empty()),
+            "`having_change` bounds groups: name them in `by`, and two selections in `compare`",
+        )?;
+        ensure(
+            self.labels.is_empty() || self.labels.len() == self.compare.len(),
+            "`labels` takes one name for each selection in `compare`",
+        )?;
+        let is_short =
+            |label: &String| label.chars().count() <= LONGEST_LABEL && !label.contains(char::is_control);
+        ensure(
+            self.labels.iter().all(is_short),
+            &format!("a label is one line of at most {LONGEST_LABEL} characters"),
+        )?;
         ensure(!self.share || self.share_of.is_none(), "set `share` or `share_of`, not both")?;
         ensure(
             !self.share || !self.by.is_empty() || !self.compare.is_empty(),
@@ -156,6 +194,120 @@ impl Query {
         )
     }
 
+    fn check_summary(&self) -> Result<(), QueryError> {
+        let is_limited = self.top.or(self.bottom).is_some();
+        ensure(
+            self.percentile.is_some() == (self.summary == Some(Summary::Percentile)),
+            "for a percentile, set `percentile` to a number and leave out `summary`",
+        )?;
+        ensure(
+            self.percentile.is_none_or(|percentile| (0.0..=100.0).contains(&percentile)),
+            "`percentile` runs from 0 to 100",
+        )?;
+        ensure(
+            self.top_percent.is_none_or(|percent| percent > 0.0 && percent <= 100.0),
+            "`top_percent` is over 0 and at most 100",
+        )?;
+        ensure(
+            self.top_percent.is_none() || (!is_limited && !self.by.is_empty()),
+            "`top_percent` ranks groups: name them in `by`, and leave out `top` and `bottom`",
+        )?;
+        let is_limited = is_limited || self.top_percent.is_some();
+        ensure(
+            self.bands.len() <= MOST_BANDS
+                && self.bands.iter().all(|edge| edge.is_finite())
+                && self.bands.is_sorted_by(|a, b| a < b),
+            &format!("`bands` takes up to {MOST_BANDS} edges in rising order"),
+        )?;
+        ensure(
+            self.bands.is_empty() || (!is_limited && self.having_change.is_empty()),
+            "`bands` covers every group; leave out `top`, `bottom`, `top_percent` and `having_change`",
+        )?;
+        ensure(
+            self.having_change.is_empty() || self.summary.is_none() || !is_limited || self.ranks_summaries(),
+            "a summary with `having_change` covers every group within the bounds; leave out the limit",
+        )
+    }
+
+    fn check_series(&self) -> Result<(), QueryError> {
+        ensure(
+            self.window.is_none_or(|window| {
+                self.series == Some(Series::MovingAverage) && (2..=MOST_WINDOW).contains(&window)
+            }),
+            &format!("`window` goes with the series moving_average, and runs from 2 to {MOST_WINDOW}"),
+        )?;
+        let Some(series) = self.series else { return Ok(()) };
+        let clocks: Vec<_> = self.by.iter().filter(|key| key.is_calendar()).collect();
+        let [clock] = clocks[..] else {
+            return ensure(
+                false,
+                "a series runs along one of year, quarter, month, week and day; keep one in `by`",
+            );
+        };
+        ensure(
+            self.compare.is_empty() && self.summary.is_none() && !self.share && self.share_of.is_none(),
+            "ask for a series by itself, with no `compare`, share or summary",
+        )?;
+        ensure(
+            self.change.is_none() || matches!(series, Series::Change | Series::YearChange),
+            "with a series, `change` only says whether its amount or its rate ranks the rows",
+        )?;
+        if series == Series::RunningTotal {
+            // A customer is new only once.
+            let adds_up = |metric: &Metric| {
+                *metric == Metric::NewCustomers || metric.formula().adds_up(std::slice::from_ref(clock))
+            };
+            return ensure(
+                self.metrics.iter().all(adds_up),
+                "this metric does not add up over time, so it has no running total; choose one such as revenue or orders",
+            );
+        }
+        // These would pick some periods and not the ones before them.
+        let picks_periods = |key: &Dimension| match key {
+            Dimension::MonthOfYear => *clock != Dimension::Year,
+            Dimension::Weekday | Dimension::DayOfMonth => *clock == Dimension::Day,
+            Dimension::MonthsSinceFirst | Dimension::Order => true,
+            other => other.is_calendar(),
+        };
+        let filtered = self.filters.iter().map(|filter| &filter.dimension);
+        let mut keys = self.by.iter().filter(|key| *key != clock).chain(filtered);
+        ensure(
+            !keys.any(picks_periods),
+            "a series looks back at earlier periods: select its dates with `period` alone",
+        )
+    }
+
+    fn check_metrics(&self) -> Result<(), QueryError> {
+        ensure(
+            self.column.is_some() == self.all_metrics().any(Metric::reads_column),
+            "`column` names the numeric column of the metrics column_total and column_mean; give both or neither",
+        )?;
+        let dates = self.all_metrics().filter(|metric| metric.unit() == Unit::Date).count();
+        let shown_dates = self.metrics.iter().filter(|metric| metric.unit() == Unit::Date).count();
+        let is_plain = self.change.is_none()
+            && self.series.is_none()
+            && self.bands.is_empty()
+            && self.summary.is_none_or(|summary| summary == Summary::Count);
+        ensure(
+            dates == 0 || (dates == shown_dates && is_plain),
+            "a date can be listed and ranked, but not bounded, averaged or changed; use recency or `among`",
+        )?;
+        let values_cohorts = self.all_metrics().any(|metric| metric == Metric::CohortValue);
+        ensure(
+            self.months.is_none_or(|months| values_cohorts && (1..=MOST_MONTHS).contains(&months)),
+            &format!(
+                "`months` goes with the metric cohort_value, and runs from 1 to {MOST_MONTHS}; select dates with `period`"
+            ),
+        )?;
+        let mut keys = self.by.iter().chain(self.all_filters().map(|filter| &filter.dimension));
+        let is_timed =
+            self.all_periods().next().is_some() || keys.any(|key| key.is_time() && *key != Dimension::Cohort);
+        ensure(
+            !values_cohorts || !is_timed,
+            "cohort_value covers each cohort's own first months; group or filter by cohort, not by dates",
+        )
+    }
+
     fn check_retention(&self) -> Result<(), QueryError> {
         let splits_months =
             |key: &Dimension| matches!(key, Dimension::Week | Dimension::Day | Dimension::Order);
@@ -176,7 +328,7 @@ impl Query {
             "`among` cannot bound a retention metric",
         )?;
         ensure(
-            bounds().chain(&self.having).all(|bound| bound.value.is_finite()),
+            bounds().chain(&self.having).chain(&self.having_change).all(|bound| bound.value.is_finite()),
             "a bound must be a finite number",
         )
     }

@@ -28,7 +28,7 @@ impl Query {
 
         let inner: Vec<_> = self.by.iter().filter(|key| !self.per.contains(key)).collect();
         if matches!(inner[..], [key] if key.is_calendar() && *key != Dimension::Day) {
-            fair.whole_periods |= is_ranked && self.summary.is_none();
+            fair.whole_periods |= is_ranked && self.summary.is_none() && self.percentile.is_none();
             fair.include_empty |= self.summary != Some(Summary::Count)
                 && self.metrics.first().is_some_and(|metric| metric.is_total());
         }

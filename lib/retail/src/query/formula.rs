@@ -1,12 +1,13 @@
 //! What metrics are made of: a few aggregates that any store of lines can compute.
 
-use crate::{Dimension, LineKind};
+use crate::{Dimension, LineKind, Metric, Query, Unit};
 
 /// How a metric is worked out.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Formula {
     Plain(Measure),
     Negated(Measure),
+    Plus(Measure, Measure),
     Difference(Measure, Measure),
     /// Empty where the second is zero.
     Ratio(&'static Formula, &'static Formula),
@@ -79,6 +80,8 @@ pub(crate) struct Lines {
     pub buyers: Buyers,
     /// Only lines that have this number.
     pub with: Option<Value>,
+    /// The lines of orders that were cancelled by their status, and no others.
+    pub cancelled: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -96,9 +99,10 @@ impl Lines {
     pub const CHARGES: Self = Self::of(&[LineKind::Charge]);
     /// Sales and returns.
     pub const GOODS: Self = Self::of(&[LineKind::Sale, LineKind::Return]);
+    pub const CANCELLED: Self = Self { cancelled: true, ..Self::SALES };
 
     pub const fn of(kinds: &'static [LineKind]) -> Self {
-        Self { kinds, buyers: Buyers::Anyone, with: None }
+        Self { kinds, buyers: Buyers::Anyone, with: None, cancelled: false }
     }
 
     pub const fn by(self, buyers: Buyers) -> Self {
@@ -126,7 +130,7 @@ impl Formula {
     pub fn measures(self) -> Vec<Measure> {
         match self {
             Self::Plain(measure) | Self::Negated(measure) => vec![measure],
-            Self::Difference(first, second) => vec![first, second],
+            Self::Plus(first, second) | Self::Difference(first, second) => vec![first, second],
             Self::Ratio(above, below) => [above.measures(), below.measures()].concat(),
             Self::History(_) => Vec::new(),
         }
@@ -137,7 +141,7 @@ impl Formula {
         match self {
             Self::History(History::CohortValue) => vec![Lines::GOODS.by(Buyers::Known)],
             Self::History(_) => vec![Lines::SALES.by(Buyers::Known)],
-            Self::Plain(_) | Self::Negated(_) | Self::Difference(..) | Self::Ratio(..) => {
+            Self::Plain(_) | Self::Negated(_) | Self::Plus(..) | Self::Difference(..) | Self::Ratio(..) => {
                 self.measures().iter().map(|measure| measure.1).collect()
             }
         }
@@ -147,9 +151,39 @@ impl Formula {
     pub fn is_total(self) -> bool {
         match self {
             Self::Plain(Measure(Aggregate::First | Aggregate::Last, _)) => false,
-            Self::Plain(_) | Self::Negated(_) | Self::Difference(..) => true,
+            Self::Plain(_) | Self::Negated(_) | Self::Plus(..) | Self::Difference(..) => true,
             Self::Ratio(..) | Self::History(_) => false,
         }
+    }
+
+    /// Whether its figures are always whole numbers.
+    pub fn is_count(self) -> bool {
+        self.is_total() && self.measures().iter().all(|measure| !matches!(measure.0, Aggregate::Sum(_)))
+    }
+
+    /// What a metric's numerator or denominator is called, and its unit.
+    pub fn words(self, query: &Query) -> (String, Unit) {
+        let metric = Metric::ALL.iter().find(|metric| metric.formula() == self);
+        let (label, unit) = match (metric, &self.measures()[..]) {
+            (Some(&metric), _) => return (query.label(metric), metric.unit()),
+            (None, &[Measure(aggregate, lines)]) => match aggregate {
+                Aggregate::Sum(Value::Amount) if lines.with.is_some() => {
+                    ("revenue of lines with a cost", Unit::Money)
+                }
+                Aggregate::Sum(Value::Amount) => ("known customers' revenue", Unit::Money),
+                Aggregate::Sum(_) => ("units sold", Unit::Count),
+                Aggregate::Count => ("lines with a value", Unit::Count),
+                Aggregate::Distinct(_) => ("known customers' orders", Unit::Count),
+                Aggregate::RepeatCustomers => ("customers with two or more orders", Unit::Count),
+                Aggregate::OverCustomers(CustomerFigure::Churned) => {
+                    ("customers who stopped buying", Unit::Count)
+                }
+                Aggregate::OverCustomers(_) => ("sum over customers", Unit::Number),
+                Aggregate::First | Aggregate::Last => ("date", Unit::Date),
+            },
+            (None, _) => ("orders, cancelled or not", Unit::Count),
+        };
+        (label.to_owned(), unit)
     }
 
     /// Whether its figures for these groups add up to its figure for all of them together.

@@ -1,7 +1,7 @@
 //! Every metric, each defined in one row.
 
 use super::formula::Aggregate::{Count, Distinct, First, Last, OverCustomers, RepeatCustomers, Sum};
-use super::formula::Formula::{Difference, History as Follows, Negated, Plain, Ratio};
+use super::formula::Formula::{Difference, History as Follows, Negated, Plain, Plus, Ratio};
 use super::formula::{Buyers, Counted, CustomerFigure, Formula, History, Lines, Measure, Value};
 use super::words::vocabulary;
 use crate::{Field, LineKind, Unit};
@@ -58,6 +58,7 @@ const FILLED: Lines = Lines::GOODS.with(Value::Column);
 const GROSS: Formula = Plain(Measure(Sum(Value::Amount), Lines::SALES));
 const RETURNED: Formula = Negated(Measure(Sum(Value::Amount), Lines::RETURNS));
 const ORDERS: Formula = Plain(Measure(Distinct(Counted::Orders), Lines::SALES));
+const CANCELLED: Measure = Measure(Distinct(Counted::Orders), Lines::CANCELLED);
 const RETURN_ORDERS: Formula = Plain(Measure(Distinct(Counted::Orders), Lines::RETURNS));
 const BUYERS: Measure = Measure(Distinct(Counted::Customers), KNOWN_SALES);
 const NEW_BUYERS: Measure = Measure(Distinct(Counted::Customers), Lines::SALES.by(Buyers::New));
@@ -221,14 +222,12 @@ metrics! {
     /// Distinct orders with a return line.
     ReturnOrders = "return_orders" {
         Count, Lower, needs: [Order], formula: RETURN_ORDERS,
-        synonyms: "cancelled|canceled|returned|refunded orders|invoices|transactions, order cancellations, \
-            orders with a? return|returns|refund|refunds",
+        synonyms: "returned|refunded orders|invoices|transactions, orders with a? return|returns|refund|refunds",
     }
     /// Return orders over orders.
     ReturnOrderRate = "return_order_rate" {
         Ratio, Lower, needs: [Order], formula: Ratio(&RETURN_ORDERS, &ORDERS), behind: [ReturnOrders, Orders],
-        synonyms: "order? cancellation|cancel rate|rates|ratio|percentage|%, rate|rates of cancellations, \
-            cancelled|canceled order rate",
+        synonyms: "order return|refund rate|rates",
     }
     /// Customers less new customers.
     ReturningCustomers = "returning_customers" {
@@ -287,6 +286,19 @@ metrics! {
     ColumnMean = "column_mean" {
         Number, Higher, needs: [], formula: Ratio(&COLUMN, &Plain(Measure(Count, FILLED))), behind: [Lines],
         synonyms: "",
+    }
+    /// Orders whose status says that they were cancelled. A data set with no such status gives return orders.
+    CancelledOrders = "cancelled_orders" {
+        Count, Lower, needs: [Order], formula: Plain(CANCELLED),
+        synonyms: "cancelled|canceled|voided orders|invoices|transactions, order cancellations",
+    }
+    /// Cancelled orders over all orders. A data set with no such status gives the return order rate.
+    CancellationRate = "cancellation_rate" {
+        Ratio, Lower, needs: [Order],
+        formula: Ratio(&Plain(CANCELLED), &Plus(CANCELLED, Measure(Distinct(Counted::Orders), Lines::SALES))),
+        behind: [CancelledOrders, Orders],
+        synonyms: "order? cancellation|cancel rate|rates|ratio|percentage|%, rate|rates of cancellations, \
+            cancelled|canceled order rate",
     }
 }
 

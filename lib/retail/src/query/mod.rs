@@ -5,6 +5,7 @@ mod dimension;
 mod fair;
 pub(crate) mod formula;
 mod json;
+mod like_for_like;
 mod metric;
 mod period;
 mod phrases;
@@ -20,6 +21,7 @@ pub use self::dimension::Dimension;
 pub use self::json::tidy_schema;
 pub use self::metric::Metric;
 pub use self::period::Period;
+pub(crate) use self::period::same_point;
 pub(crate) use self::phrases::capitalised;
 pub use self::phrases::joined;
 pub use self::reading::{PartKind, Reading, ReadingPart};
@@ -106,9 +108,8 @@ pub struct Query {
     /// Keep only rows whose change is within these bounds.
     #[serde(default, deserialize_with = "json::list", skip_serializing_if = "Vec::is_empty")]
     pub having_change: Vec<Bound>,
-    /// A name for each compared selection, such as `EU`. Models are not offered it, so that none can misname its lines.
+    /// A short name for each compared selection.
     #[serde(default, deserialize_with = "json::list", skip_serializing_if = "Vec::is_empty")]
-    #[schemars(skip)]
     pub labels: Vec<String>,
     /// The months that cohort_value covers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -150,7 +151,16 @@ impl Query {
 
     /// A metric in running text, where a numeric column goes by its own name: `average shipping cost`.
     pub fn label(&self, metric: Metric) -> String {
-        self.metric_name(metric).replace('_', " ")
+        match self
+            .column
+            .as_ref()
+            .filter(|_| metric.reads_column())
+            .map(|name| Dimension::Column(name.clone()).label())
+        {
+            Some(column) if metric.is_total() => column,
+            Some(column) => format!("average {column}"),
+            None => metric.label(),
+        }
     }
 
     /// The name of a metric's column in this query's table.
@@ -160,6 +170,23 @@ impl Query {
             Some(column) => format!("average_{column}"),
             None => metric.name().to_owned(),
         }
+    }
+
+    /// Whether each row sets two compared selections side by side.
+    pub(crate) fn joins_sides(&self) -> bool {
+        self.change.is_some() && self.series.is_none()
+    }
+
+    /// Whether its one figure is the number of groups whose change is within some bounds.
+    pub(crate) fn counts_changes(&self) -> bool {
+        !self.having_change.is_empty() && self.summary == Some(Summary::Count)
+    }
+
+    /// The shortest stretch of the calendar, longer than a day, that it groups by.
+    pub(crate) fn shortest_period(&self) -> Option<Dimension> {
+        let stretches =
+            self.by.iter().map(|key| if *key == Dimension::MonthOfYear { &Dimension::Month } else { key });
+        stretches.filter(|key| key.is_calendar() && **key != Dimension::Day).max().cloned()
     }
 
     /// Parses JSON text.

@@ -137,7 +137,8 @@ impl Period {
             let week = first.iso_week();
             Grain::Week.around(NaiveDate::from_isoywd_opt(week.year() - 1, week.week(), Weekday::Mon)?)?
         } else {
-            (first.checked_sub_months(Months::new(12))?, add_months(last, -12)?)
+            let start = first.checked_sub_months(Months::new(12))?;
+            (start, if first == last { start } else { add_months(last, -12)? })
         };
         Some(Self::between(Some(first), Some(last)))
     }
@@ -160,6 +161,17 @@ impl Period {
             Form::Last(count @ 2.., grain) if grain != Grain::Day => Self(Form::Past(count, grain)),
             _ => self,
         }
+    }
+
+    /// Whether it is `last_month`, `last_week` or the like.
+    pub(super) fn is_the_last(self) -> bool {
+        matches!(self.0, Form::Last(1, _))
+    }
+
+    /// Whether it is a whole week, or whole months.
+    pub(super) fn is_regular(self, last_day: NaiveDate) -> bool {
+        let (first, last) = self.dates(last_day);
+        coarsest_grain(first, last) != Grain::Day
     }
 
     pub(crate) fn is_one_month(self) -> bool {
@@ -200,12 +212,29 @@ impl Period {
     }
 }
 
-pub(super) fn months_between(from: NaiveDate, to: NaiveDate) -> i32 {
+/// The day of another period that lies where this day does in its own: on the same weekday where both are weeks, on
+/// the same day of the month where they start alike, and otherwise as many days in.
+pub(crate) fn same_point(
+    day: NaiveDate,
+    own: (NaiveDate, NaiveDate),
+    other: (NaiveDate, NaiveDate),
+) -> Option<NaiveDate> {
+    let is_week = coarsest_grain(Some(own.0), Some(own.1)) == Grain::Week;
+    let moved = match day {
+        _ if day == own.0 => other.0,
+        _ if day == own.1 => other.1,
+        _ if !is_week && own.0.day() == other.0.day() => add_months(day, months_between(own.0, other.0))?,
+        _ => day.checked_add_signed(other.0 - own.0)?,
+    };
+    Some(moved.min(other.1).max(other.0))
+}
+
+fn months_between(from: NaiveDate, to: NaiveDate) -> i32 {
     (to.year() - from.year()) * 12 + to.month() as i32 - from.month() as i32
 }
 
 /// The same day in another month. A month's last day stays a last day.
-pub(super) fn add_months(day: NaiveDate, months: i32) -> Option<NaiveDate> {
+fn add_months(day: NaiveDate, months: i32) -> Option<NaiveDate> {
     let size = Months::new(months.unsigned_abs());
     let moved = if months < 0 { day.checked_sub_months(size) } else { day.checked_add_months(size) }?;
     if Grain::Month.around(day)?.1 == day { Some(Grain::Month.around(moved)?.1) } else { Some(moved) }

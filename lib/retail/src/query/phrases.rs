@@ -1,7 +1,7 @@
 //! Filters, bounds and selections in plain words.
 
-use super::{Among, Bound, Comparison, Dimension, Filter, FilterOp, Keep, Period, Selection};
-use crate::Dataset;
+use super::{Among, Bound, Change, Comparison, Dimension, Filter, FilterOp, Keep, Period, Query, Selection};
+use crate::{Dataset, Unit};
 
 /// A longer list of values is cut short in words; the query itself holds them all.
 const NAMED_VALUES: usize = 8;
@@ -20,6 +20,14 @@ pub(crate) fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// The part of a selection that the query's own period and filters have not said already.
+pub(super) fn unsaid(selection: &Selection, query: &Query) -> Selection {
+    Selection {
+        period: selection.period.filter(|&period| Some(period) != query.period),
+        filters: selection.filters.iter().filter(|filter| !query.filters.contains(filter)).cloned().collect(),
+    }
+}
+
 impl Dataset {
     /// A key, with the product's name after a code.
     pub(crate) fn value_label(&self, dimension: &Dimension, key: &str) -> String {
@@ -31,7 +39,7 @@ impl Dataset {
     }
 
     /// What a filter names, without its sense: `France and Spain`, `customer 12346`, `VIP customers`.
-    fn subject(&self, filter: &Filter) -> String {
+    pub(crate) fn subject(&self, filter: &Filter) -> String {
         let Filter { dimension, op, values } = filter;
         let more = values.len().checked_sub(NAMED_VALUES + 1).map(|count| format!("{} more", count + 1));
         let shown = values.iter().take(NAMED_VALUES);
@@ -46,6 +54,8 @@ impl Dataset {
             Dimension::Customer if values.is_empty() => "guests".into(),
             _ if values.is_empty() => format!("lines with no {}", dimension.label()),
             Dimension::Segment | Dimension::Cluster => format!("{keys} customers"),
+            Dimension::OrderType => format!("{keys} orders"),
+            Dimension::DayOfMonth => format!("day {keys} of the month"),
             Dimension::MonthsSinceFirst => format!("month {keys} after the first order"),
             Dimension::Country | Dimension::Weekday | Dimension::MonthOfYear => keys,
             _ if dimension.is_calendar() => keys,
@@ -63,7 +73,7 @@ impl Dataset {
 
     fn filter_phrase(&self, filter: &Filter) -> String {
         let word = match (filter.op, &filter.dimension) {
-            (FilterOp::Is, Dimension::Weekday | Dimension::Day) => "on",
+            (FilterOp::Is, Dimension::Weekday | Dimension::Day | Dimension::DayOfMonth) => "on",
             (FilterOp::Is, Dimension::Cohort) => "for",
             (FilterOp::Is, dimension) if *dimension == Dimension::Country || dimension.is_time() => "in",
             (FilterOp::Is | FilterOp::NameHas | FilterOp::IsMissing, _) => "for",
@@ -86,17 +96,45 @@ impl Dataset {
         if parts.is_empty() { "all".into() } else { parts.join(", ") }
     }
 
-    /// A different label for each compared selection. Code writes them, so that none can misname its lines.
-    pub(crate) fn side_labels(&self, sides: &[Selection]) -> Vec<String> {
+    /// A different label for each compared selection: the query's own, or else what it selects.
+    pub(crate) fn side_labels(&self, query: &Query) -> Vec<String> {
         let mut labels: Vec<String> = Vec::new();
-        for side in sides {
-            let mut label = self.rest_label(side, sides).unwrap_or_else(|| self.selection_label(side));
-            if labels.contains(&label) {
-                label = format!("{label} #{}", labels.len() + 1);
-            }
-            labels.push(label);
+        for (side, meaning) in self.selection_labels(&query.compare).into_iter().enumerate() {
+            let own = query.labels.get(side).map(|label| label.trim()).filter(|label| !label.is_empty());
+            let label = own.map_or(meaning, str::to_owned);
+            labels.push(if labels.contains(&label) { format!("{label} #{}", side + 1) } else { label });
         }
         labels
+    }
+
+    pub(crate) fn selection_labels(&self, sides: &[Selection]) -> Vec<String> {
+        sides
+            .iter()
+            .map(|side| self.rest_label(side, sides).unwrap_or_else(|| self.selection_label(side)))
+            .collect()
+    }
+
+    /// `Germany, 2010 vs 2011`: what all the compared selections share is said once, if the query has not said it.
+    pub(super) fn comparison_label(&self, query: &Query) -> Option<String> {
+        let first = query.compare.first()?;
+        let is_shared = |filter: &Filter| query.compare.iter().all(|side| side.filters.contains(filter));
+        let shared = Selection {
+            period: first.period.filter(|_| query.compare.iter().all(|side| side.period == first.period)),
+            filters: first.filters.iter().filter(|filter| is_shared(filter)).cloned().collect(),
+        };
+        let differences = query.with(|query| {
+            for side in &mut query.compare {
+                side.period = side.period.filter(|_| shared.period.is_none());
+                side.filters.retain(|filter| !shared.filters.contains(filter));
+            }
+        });
+        let sides = self.side_labels(&differences).join(" vs ");
+        let unsaid = unsaid(&shared, query);
+        Some(if unsaid == Selection::default() {
+            sides
+        } else {
+            format!("{}, {sides}", self.selection_label(&unsaid))
+        })
     }
 
     /// The label of a selection that excludes exactly what the others name.
@@ -121,7 +159,27 @@ impl Dataset {
     }
 
     /// A bound in words: `revenue over £10,000.00`.
-    pub(crate) fn bound_label(&self, bound: &Bound) -> String {
+    pub(super) fn bound_label(&self, query: &Query, bound: &Bound) -> String {
+        format!("{} {}", query.label(bound.metric), self.limit_label(bound, bound.metric.unit()))
+    }
+
+    /// A bound on a change: `a fall in revenue`, `a rise in orders of at least 20.0%`.
+    pub(super) fn change_bound_label(&self, query: &Query, bound: &Bound) -> String {
+        let (metric, value) = (query.label(bound.metric), bound.value);
+        let unit = if query.change == Some(Change::Rate) { Unit::Ratio } else { bound.metric.unit() };
+        let size = unit.format(value.abs(), self.currency());
+        match bound.op {
+            Comparison::Under if value == 0.0 => format!("a fall in {metric}"),
+            Comparison::Over if value == 0.0 => format!("a rise in {metric}"),
+            Comparison::Under if value < 0.0 => format!("a fall in {metric} of over {size}"),
+            Comparison::AtMost if value < 0.0 => format!("a fall in {metric} of at least {size}"),
+            Comparison::Over if value > 0.0 => format!("a rise in {metric} of over {size}"),
+            Comparison::AtLeast if value > 0.0 => format!("a rise in {metric} of at least {size}"),
+            _ => format!("a change in {metric} {}", self.limit_label(bound, unit)),
+        }
+    }
+
+    fn limit_label(&self, bound: &Bound, unit: Unit) -> String {
         let comparison = match bound.op {
             Comparison::Over => "over",
             Comparison::AtLeast => "of at least",
@@ -129,14 +187,10 @@ impl Dataset {
             Comparison::AtMost => "of at most",
             Comparison::Exactly => "of exactly",
         };
-        format!(
-            "{} {comparison} {}",
-            bound.metric.label(),
-            bound.metric.unit().format(bound.value, self.currency())
-        )
+        format!("{comparison} {}", unit.format(bound.value, self.currency()))
     }
 
-    pub(crate) fn among_label(&self, among: &Among) -> String {
+    pub(super) fn among_label(&self, query: &Query, among: &Among) -> String {
         let start = match among.keep {
             Keep::CustomersWhoBought => "customers with a purchase",
             Keep::CustomersWhoDidNot => "customers with no purchase",
@@ -146,8 +200,19 @@ impl Dataset {
             Keep::OrdersWithout => "orders with no sale",
             Keep::BoughtTogether => "other products in orders with a sale",
         };
-        let bounds = joined(among.having.iter().map(|bound| self.bound_label(bound)), "and");
-        let selection = self.selection_phrase(among.period, &among.filters);
+        let bounds = joined(among.having.iter().map(|bound| self.bound_label(query, bound)), "and");
+        let phrase = |filter: &Filter| match &filter.dimension {
+            _ if !query.filters.contains(filter) => self.filter_phrase(filter),
+            Dimension::Country => "there".to_owned(),
+            Dimension::Product => "of the same products".to_owned(),
+            dimension if filter.op == FilterOp::Is && filter.values.len() == 1 => {
+                format!("in the same {}", dimension.label())
+            }
+            dimension => format!("in the same {}", dimension.plural()),
+        };
+        let phrases =
+            among.filters.iter().map(phrase).chain(among.period.map(|period| period.phrase(self.last_day())));
+        let selection = phrases.collect::<Vec<_>>().join(" ");
         let selection = selection
             .strip_prefix("for product")
             .map_or(selection.clone(), |rest| format!("of product{rest}"));

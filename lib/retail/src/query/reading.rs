@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::phrases::{capitalised, joined};
-use super::{Change, Dimension, Query, Sort, Summary};
+use super::phrases::{capitalised, joined, unsaid};
+use super::{Change, Dimension, Metric, Query, Series, Sort, Summary};
 use crate::Dataset;
 
 /// What a query asks for.
@@ -69,12 +69,16 @@ impl Dataset {
     }
 
     fn pieces(&self, query: &Query) -> Vec<(PartKind, usize, String)> {
-        let sides = Some(self.side_labels(&query.compare).join(" vs ")).filter(|sides| !sides.is_empty());
-        let change = query.change.map(|change| match change {
+        let sides = self.comparison_label(query);
+        let change = query.change.filter(|_| query.having_change.is_empty()).map(|change| match change {
+            _ if query.series.is_some() => format!("ranked by its {change}"),
             Change::Amount => "change in amount".to_owned(),
             Change::Rate => "change in rate".to_owned(),
         });
-        let part = query.share_of.as_ref().map(|part| format!("share of {}", self.selection_label(part)));
+        let part = query
+            .share_of
+            .as_ref()
+            .map(|part| format!("share of {}", self.selection_label(&unsaid(part, query))));
         let share = query.share.then(|| format!("share of the total{}", within(query)));
         let (limit, summary) = (
             (PartKind::Limit, Vec::from_iter(limit(query))),
@@ -82,17 +86,36 @@ impl Dataset {
         );
         let sort = (PartKind::Sort, Vec::from_iter(sort(query)));
         let ending = if query.ranks_summaries() { [summary, sort, limit] } else { [sort, limit, summary] };
-        let fields: [(PartKind, Vec<String>); 9] = [
-            (PartKind::Metric, query.metrics.iter().map(|metric| metric.label()).collect()),
+        let whole = query.shortest_period().filter(|_| query.whole_periods);
+        let fields: [(PartKind, Vec<String>); 14] = [
+            (PartKind::Metric, query.metrics.iter().map(|&metric| metric_label(query, metric)).collect()),
             (PartKind::By, query.by.iter().map(|dimension| format!("by {}", dimension.label())).collect()),
             (PartKind::Filter, query.filters.iter().map(|filter| self.filter_label(filter)).collect()),
             (PartKind::Period, query.period.iter().map(|period| period.label(self.last_day())).collect()),
-            (PartKind::Among, query.among.iter().map(|among| self.among_label(among)).collect()),
+            (PartKind::Among, query.among.iter().map(|among| self.among_label(query, among)).collect()),
             (PartKind::Compare, Vec::from_iter(sides)),
+            (PartKind::LikeForLike, Vec::from_iter(query.like_for_like.then(|| "like for like".to_owned()))),
+            (
+                PartKind::WholePeriods,
+                Vec::from_iter(whole.map(|clock| format!("whole {} only", clock.plural()))),
+            ),
+            (
+                PartKind::IncludeEmpty,
+                Vec::from_iter(query.include_empty.then(|| "including any with no sales".to_owned())),
+            ),
+            (PartKind::Series, Vec::from_iter(series(query))),
             (PartKind::Change, Vec::from_iter(change)),
             (
+                PartKind::HavingChange,
+                query
+                    .having_change
+                    .iter()
+                    .map(|bound| format!("with {}", self.change_bound_label(query, bound)))
+                    .collect(),
+            ),
+            (
                 PartKind::Having,
-                query.having.iter().map(|bound| format!("with {}", self.bound_label(bound))).collect(),
+                query.having.iter().map(|bound| format!("with {}", self.bound_label(query, bound))).collect(),
             ),
             (PartKind::Share, Vec::from_iter(part.or(share))),
         ];
@@ -114,6 +137,38 @@ fn sentence(pieces: &[(PartKind, usize, String)]) -> String {
     rest.fold(text, |text, piece| format!("{text}, {}", piece.2))
 }
 
+fn metric_label(query: &Query, metric: Metric) -> String {
+    match query.months.filter(|_| metric == Metric::CohortValue) {
+        Some(1) => format!("{} at 1 month", metric.label()),
+        Some(months) => format!("{} at {months} months", metric.label()),
+        None => query.label(metric),
+    }
+}
+
+fn series(query: &Query) -> Option<String> {
+    let clock = query.by.iter().find(|key| key.is_calendar()).unwrap_or(&Dimension::Month).label();
+    Some(match (query.series?, query.window) {
+        (Series::Change, _) => format!("with the change from the {clock} before"),
+        (Series::YearChange, _) => "with the change from a year before".to_owned(),
+        (Series::RunningTotal, _) => "with a running total".to_owned(),
+        (Series::MovingAverage, Some(window)) => format!("with a {window}-{clock} moving average"),
+        (Series::MovingAverage, None) => "with a moving average".to_owned(),
+    })
+}
+
+/// `90th`, `1st`, `99.5th`.
+fn ordinal(number: f64) -> String {
+    let text = number.to_string();
+    let ending = match text.chars().last() {
+        _ if (11.0..=13.0).contains(&number) => "th",
+        Some('1') => "st",
+        Some('2') => "nd",
+        Some('3') => "rd",
+        _ => "th",
+    };
+    text + ending
+}
+
 fn within(query: &Query) -> String {
     if query.per.is_empty() {
         String::new()
@@ -126,7 +181,8 @@ fn limit(query: &Query) -> Option<String> {
     let limit = query
         .top
         .map(|count| format!("top {count}"))
-        .or(query.bottom.map(|count| format!("bottom {count}")))?;
+        .or(query.bottom.map(|count| format!("bottom {count}")))
+        .or(query.top_percent.map(|percent| format!("top {percent}%")))?;
     Some(if query.ranks_summaries() { limit } else { limit + &within(query) })
 }
 
@@ -144,9 +200,12 @@ fn summary(query: &Query) -> Option<String> {
     let groups = query.summarised_groups();
     let text = match query.summary? {
         Summary::Count => format!("number of {groups}"),
+        Summary::Percentile => {
+            format!("{} percentile across {groups}", ordinal(query.percentile.unwrap_or(50.0)))
+        }
         other => format!("{other} across {groups}"),
     };
-    Some(text + &within(query))
+    Some(text + if query.bands.is_empty() { "" } else { " in each band" } + &within(query))
 }
 
 impl Query {
@@ -157,6 +216,8 @@ impl Query {
             (Some(sort), ..) => sort,
             (None, Some(_), _) => Sort::Highest,
             (None, _, Some(_)) => Sort::Lowest,
+            _ if self.top_percent.is_some() => Sort::Highest,
+            _ if !self.bands.is_empty() => Sort::Key,
             _ if keys.iter().any(|key| key.is_time() || *key == Dimension::Cluster) => Sort::Key,
             _ => Sort::Highest,
         }
@@ -185,7 +246,8 @@ impl Query {
             PartKind::Among => _ = rest.among.remove(index),
             PartKind::Compare => {
                 (rest.compare, rest.change, rest.share) =
-                    (Vec::new(), None, rest.share && !rest.by.is_empty())
+                    (Vec::new(), None, rest.share && !rest.by.is_empty());
+                (rest.labels, rest.having_change, rest.like_for_like) = (Vec::new(), Vec::new(), false);
             }
             PartKind::Change => rest.change = None,
             PartKind::Having => _ = rest.having.remove(index),
@@ -195,11 +257,18 @@ impl Query {
                 (rest.top, rest.bottom, rest.top_percent, rest.shortened) = (None, None, None, false)
             }
             PartKind::Summary => (rest.summary, rest.percentile, rest.bands) = (None, None, Vec::new()),
+            // The periods as they were before the cut are no longer known.
             PartKind::LikeForLike => return None,
             PartKind::WholePeriods => rest.whole_periods = false,
             PartKind::IncludeEmpty => rest.include_empty = false,
-            PartKind::Series => (rest.series, rest.window) = (None, None),
+            PartKind::Series => (rest.series, rest.window, rest.change) = (None, None, None),
             PartKind::HavingChange => _ = rest.having_change.remove(index),
+        }
+        if !rest.all_metrics().any(Metric::reads_column) {
+            rest.column = None;
+        }
+        if !rest.metrics.contains(&Metric::CohortValue) {
+            rest.months = None;
         }
         rest.complete();
         (rest != *self && rest.check().is_ok()).then_some(rest)
@@ -214,7 +283,8 @@ impl Query {
         }
         if self.by.is_empty() {
             (self.top, self.bottom, self.sort, self.summary) = (None, None, None, None);
-            self.having.clear();
+            (self.top_percent, self.percentile, self.series, self.window) = (None, None, None, None);
+            (self.having, self.having_change, self.bands) = Default::default();
             self.share &= !self.compare.is_empty();
         }
     }

@@ -13,10 +13,13 @@ impl Dataset {
     /// Also notes each typo that it mends.
     pub(crate) fn resolve_noting(&self, query: &Query, notes: &mut Vec<String>) -> Result<Query, QueryError> {
         let mut query = query.clone();
+        self.use_own_columns(&mut query)?;
+        self.resolve_cancellations(&mut query)?;
         query.complete();
         query.check()?;
         self.check_fields(&query)?;
         query.all_periods().try_for_each(|period| self.check_period(period, &query))?;
+        self.align_periods(&mut query, notes);
         let Query { filters, compare, share_of, among, .. } = &mut query;
         let selections = compare.iter_mut().chain(share_of).flat_map(|selection| &mut selection.filters);
         for filter in
@@ -28,6 +31,64 @@ impl Dataset {
         query.complete();
         query.check()?;
         Ok(query)
+    }
+
+    /// A file's own column stands for a built-in dimension that has its very name, or that the data cannot give.
+    fn use_own_columns(&self, query: &mut Query) -> Result<(), QueryError> {
+        let stored = |names: &[String], name: &str| {
+            names.iter().find(|own| **own == name || **own == Dimension::column_name(name)).cloned()
+        };
+        let Query { by, per, filters, compare, share_of, among, column, .. } = query;
+        let selections = compare.iter_mut().chain(share_of).flat_map(|selection| &mut selection.filters);
+        let filters =
+            filters.iter_mut().chain(selections).chain(among.iter_mut().flat_map(|among| &mut among.filters));
+        for dimension in by.iter_mut().chain(per).chain(filters.map(|filter| &mut filter.dimension)) {
+            if let Some(own) = stored(&self.info().columns, dimension.name())
+                && !self.dimensions().contains(dimension)
+            {
+                *dimension = Dimension::Column(own);
+            }
+        }
+        if let Some(name) = column {
+            *name = stored(&self.info().numbers, name).ok_or_else(|| {
+                QueryError::Invalid(match &self.info().numbers[..] {
+                    [] => format!("this data set has no numeric column {name:?}, nor any other"),
+                    numbers => {
+                        format!("unknown numeric column {name:?}; choose from: {}", numbers.join(", "))
+                    }
+                })
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Where no status marks an order as cancelled, a cancellation is an order with a return line.
+    fn resolve_cancellations(&self, query: &mut Query) -> Result<(), QueryError> {
+        let stand_in = |metric: Metric| match metric {
+            Metric::CancelledOrders => Some(Metric::ReturnOrders),
+            Metric::CancellationRate => Some(Metric::ReturnOrderRate),
+            _ => None,
+        };
+        if self.cancelled().is_none() {
+            let Query { metrics, having, having_change, among, .. } = query;
+            let bounds = having
+                .iter_mut()
+                .chain(having_change)
+                .chain(among.iter_mut().flat_map(|among| &mut among.having));
+            for metric in metrics.iter_mut().chain(bounds.map(|bound| &mut bound.metric)) {
+                *metric = stand_in(*metric).unwrap_or(*metric);
+            }
+        }
+        let mut keys = query.by.iter().chain(query.all_filters().map(|filter| &filter.dimension));
+        match keys.find(|key| key.needs().contains(&Field::Customer) && **key != Dimension::Customer) {
+            Some(key) if query.all_metrics().any(|metric| stand_in(metric).is_some()) => {
+                Err(QueryError::Invalid(format!(
+                    "a cancelled order has no {}; split them by date, country, product or customer",
+                    key.label()
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn require(&self, fields: &[Field], needed_by: &str) -> Result<(), QueryError> {

@@ -1,6 +1,9 @@
 //! The query engine, against calculations that share no code with it.
 
+mod across_groups;
 mod dataset;
+mod fairness;
+mod metrics;
 mod operations;
 mod properties;
 mod queries;

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256Plus;
 use till_retail::{
     Among, Bound, Change, Comparison, Dataset, Dimension, Filter, Keep, Metric, Period, Query, QueryError,
-    Selection, Summary,
+    Selection, Series, Summary,
 };
 
 use crate::shop::{build, records};
@@ -18,7 +18,7 @@ fn additive() -> impl Strategy<Value = Metric> {
         Metric::ALL
             .iter()
             .copied()
-            .filter(|metric| metric.is_additive() && *metric < Metric::Lines)
+            .filter(|metric| metric.is_additive() && !metric.reads_column())
             .collect::<Vec<_>>(),
     )
 }
@@ -73,8 +73,8 @@ fn any_query() -> impl Strategy<Value = Query> {
         rarely(among),
         rarely(prop::option::of(selection())),
     );
-    (shape, sides, extras).prop_map(
-        |((metrics, by, per, own), sides, (top, having, summary, among, share))| {
+    (shape, sides, extras, 0..20usize).prop_map(
+        |((metrics, by, per, own), sides, (top, having, summary, among, share), further)| {
             Query::default().with(|query| {
                 (query.metrics, query.by, query.per) = (metrics, by, Vec::from_iter(per));
                 (query.period, query.filters) = (own.period, own.filters);
@@ -84,6 +84,18 @@ fn any_query() -> impl Strategy<Value = Query> {
                 query.among = Vec::from_iter(among);
                 query.share = share == Some(None);
                 query.share_of = share.flatten();
+                let reads_column = query.all_metrics().any(Metric::reads_column);
+                query.column = reads_column.then(|| "parcel_weight".into());
+                match further {
+                    0..4 => query.series = Some(Series::ALL[further]),
+                    4 => query.percentile = Some(90.0),
+                    5 => query.bands = vec![1.0, 50.0],
+                    6 => query.top_percent = Some(30.0),
+                    7 => query.having_change = std::mem::take(&mut query.having),
+                    8 => (query.include_empty, query.whole_periods) = (true, true),
+                    9..12 => *query = query.fair(),
+                    _ => {}
+                }
             })
         },
     )
@@ -128,7 +140,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(400))]
+    #![proptest_config(seeded(800))]
 
     #[test]
     fn the_order_of_lines_changes_nothing(seed: u64, query in any_query()) {

@@ -21,7 +21,7 @@ fn count(schema: &Value, root: &Value) -> (usize, usize) {
 #[test]
 fn the_schema_is_short_and_has_no_unions() {
     let schema = schemars::schema_for!(Query).to_value();
-    assert_eq!(count(&schema, &schema), (32, 0));
+    assert_eq!(count(&schema, &schema), (33, 0));
     assert!(schema.to_string().len() < 6000, "{schema}");
 }
 

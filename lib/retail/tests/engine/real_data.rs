@@ -74,6 +74,44 @@ fn real_data_reference_queries_give_the_golden_rows() {
 
 #[test]
 #[ignore = "needs Online Retail II"]
+fn real_data_everyday_queries_give_the_golden_rows() {
+    let cases = json_lines(shared().join("golden/everyday.jsonl"));
+    let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
+    let mut wrong = Vec::new();
+    for reference in json_lines(checkout().join("lib/retail/tests/engine/everyday.jsonl")) {
+        let case = cases.iter().find(|case| case["id"] == reference["id"]).unwrap();
+        let tables: Vec<_> =
+            list(&reference["queries"]).into_iter().map(|query| run(&DATA, query).unwrap()).collect();
+        let is_given = |reading: &Value| {
+            let expected = list(&reading["rows"]);
+            let leads =
+                reading["leads"] != true || tables.iter().any(|table| holds(&table.rows[0], &expected[0]));
+            leads
+                && expected.iter().all(|expected| {
+                    tables.iter().flat_map(|table| &table.rows).any(|row| holds(row, expected))
+                })
+        };
+        let notes = tables.iter().map(|table| table.notes.join(" ")).collect::<String>().to_lowercase();
+        let says = list(&case["says"]).iter().all(|word| notes.contains(word.as_str().unwrap()));
+        println!("{}: {} | {notes}", case["id"], tables[0].reading);
+        if !says || !list(&case["readings"]).iter().any(is_given) {
+            wrong.push(format!("{}: {:?}", case["id"], tables[0].rows.first()));
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+#[ignore = "needs Online Retail II"]
+fn real_data_has_the_known_reversals() {
+    let reversed = DATA.reversed_orders().unwrap();
+    for (order, credit) in [("581483", "C581484"), ("541431", "C541433"), ("556444", "C556445")] {
+        assert!(reversed.iter().any(|found| found.order == order && found.credit == credit), "{order}");
+    }
+}
+
+#[test]
+#[ignore = "needs Online Retail II"]
 fn real_data_has_the_published_totals() {
     let (info, totals) = (DATA.info(), DATA.info().totals);
     assert_eq!(info.lines.total(), 1_044_848);

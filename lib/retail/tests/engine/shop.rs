@@ -6,7 +6,9 @@ use chrono::{Days, NaiveDate, NaiveDateTime};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256Plus;
 use serde_json::Value;
-use till_retail::{Cell, Dataset, DatasetBuilder, DatasetSettings, Decimal, Line, Query, QueryError, Table};
+use till_retail::{
+    Cell, Dataset, DatasetBuilder, DatasetSettings, Decimal, Line, LineFigures, Query, QueryError, Table,
+};
 
 const COUNTRIES: [&str; 4] = ["United Kingdom", "EIRE", "France", "Australia"];
 const PRODUCTS: [(&str, &str, &str); 6] = [
@@ -41,6 +43,16 @@ impl Record {
         self.is_goods() && self.quantity > 0
     }
 
+    /// In pence. One product has no cost.
+    pub fn cost(&self) -> Option<i32> {
+        (self.product != "C1").then_some(self.quantity * 210)
+    }
+
+    /// Large lines have no weight.
+    pub fn weight(&self) -> Option<i32> {
+        (self.quantity < 15).then_some(self.pence % 7)
+    }
+
     pub fn when(&self, format: &str) -> String {
         self.at.format(format).to_string()
     }
@@ -67,7 +79,7 @@ pub fn records(seed: u64, orders: usize) -> Vec<Record> {
 }
 
 pub fn build(records: &[Record]) -> Dataset {
-    let mut builder = DatasetBuilder::new(["Category"]);
+    let mut builder = DatasetBuilder::new(["Category"]).with_numbers(["Parcel Weight"]);
     for record in records {
         let price = i64::from(record.pence) * 100;
         let line = Line {
@@ -82,7 +94,10 @@ pub fn build(records: &[Record]) -> Dataset {
             country: Some(record.country),
             extras: &[record.category],
         };
-        builder.push(&line).expect("a line in range");
+        let cost = record.cost().map(|pence| Decimal::from_scaled(i64::from(pence) * 100));
+        builder
+            .push_with(&line, LineFigures { cost, numbers: &[record.weight().map(Decimal::from)] })
+            .expect("a line in range");
     }
     let mut settings = DatasetSettings::new("shop");
     settings.currency = Some("GBP".into());
@@ -133,6 +148,12 @@ impl Shop {
 
 pub fn run(data: &Dataset, query: Value) -> Result<Table, QueryError> {
     data.query(&Query::from_json(&query.to_string())?)
+}
+
+pub fn percentile(mut values: Vec<f64>, percent: f64) -> f64 {
+    values.sort_by(f64::total_cmp);
+    let place = (values.len() - 1) as f64 * percent / 100.0;
+    values[place.floor() as usize] * (1.0 - place.fract()) + values[place.ceil() as usize] * place.fract()
 }
 
 pub fn is(dimension: &str, value: &str) -> Value {
