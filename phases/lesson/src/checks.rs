@@ -6,20 +6,38 @@ use std::process::ExitCode;
 
 use crate::page::{line, say};
 
+/// Which answer to a warm-up is being checked.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Answer {
+    Starter,
+    Solution,
+    /// A plausible wrong one, which tests the checker.
+    Wrong,
+}
+
 /// Counts the failed checks of a lesson or an exercise.
 pub struct Checker {
-    is_solution: bool,
+    answer: Answer,
     failures: Cell<usize>,
 }
 
 impl Checker {
-    pub(crate) fn new(is_solution: bool) -> Self {
-        Self { is_solution, failures: Cell::new(0) }
+    pub(crate) fn new(answer: Answer) -> Self {
+        Self { answer, failures: Cell::new(0) }
     }
 
     /// Whether to check the solution rather than the learner's starter.
     pub fn is_solution(&self) -> bool {
-        self.is_solution
+        self.answer == Answer::Solution
+    }
+
+    /// The function to check.
+    pub fn pick<F>(&self, [starter, solution, wrong]: [F; 3]) -> F {
+        match self.answer {
+            Answer::Starter => starter,
+            Answer::Solution => solution,
+            Answer::Wrong => wrong,
+        }
     }
 
     /// Passes if `actual` equals `expected`, and shows both if not.
@@ -27,6 +45,19 @@ impl Checker {
         self.check(what, actual == expected);
         if actual != expected {
             line(&format!("      expected {expected:?}\n      but got  {actual:?}"));
+        }
+    }
+
+    /// Passes if every case, given as its input with the actual and the expected result, agrees. Shows the first
+    /// that does not.
+    pub fn all_equal<I: Debug, T: PartialEq + Debug>(
+        &self,
+        what: &str,
+        cases: impl IntoIterator<Item = (I, T, T)>,
+    ) {
+        match cases.into_iter().find(|(_, actual, expected)| actual != expected) {
+            Some((input, actual, expected)) => self.equal(&format!("{what}: {input:?}"), actual, expected),
+            None => self.check(what, true),
         }
     }
 

@@ -5,7 +5,9 @@
 mod checks;
 mod page;
 mod trace;
+mod wire;
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -13,8 +15,9 @@ use std::time::Duration;
 
 use clap::Parser;
 use till_agent::providers::{PriceTable, ProviderSettings, Providers};
-use till_agent::{Budget, Gate, Model, Prices, Reply, Request, Run, ScriptedModel, Usage};
+use till_agent::{Budget, Gate, Model, Prices, Reply, Request, Run, ScriptedModel, TraceStore, Usage};
 
+use checks::Answer;
 pub use checks::Checker;
 pub use page::{answer, heading, say, show};
 pub use trace::{dollars, trace};
@@ -22,23 +25,31 @@ pub use trace::{dollars, trace};
 /// One phase of the Till workbook. With no options it plays a script and needs no key.
 #[derive(Parser)]
 struct Options {
-    /// A question of your own, to try after the lesson
-    question: Option<String>,
+    /// Questions of your own, to try after the lesson
+    questions: Vec<String>,
     /// A real model: anthropic:ID, openai:ID, gemini:ID or ollama:ID
     #[arg(long, env = "TILL_MODEL", value_name = "SPEC")]
     model: Option<String>,
-    /// Check your answer to the exercise
+    /// Print every request and reply whole
+    #[arg(long)]
+    wire: bool,
+    /// Check your answer to the warm-up
     #[arg(long)]
     check: bool,
-    /// Check the exercise's solution
+    /// Check the warm-up's solution
     #[arg(long, conflicts_with = "check")]
     check_solution: bool,
+    /// Check a wrong answer to the warm-up, which must fail
+    #[arg(long, hide = true, conflicts_with_all = ["check", "check_solution"])]
+    check_wrong: bool,
 }
 
 /// The lesson in progress.
 pub struct Lesson {
     model: Option<Arc<dyn Model>>,
-    question: Option<String>,
+    questions: Vec<String>,
+    shows_wire: bool,
+    runs: RefCell<Vec<Run>>,
     checker: Checker,
 }
 
@@ -52,8 +63,13 @@ pub fn run(
     let _ = dotenvy::from_path(".env");
     let options = Options::parse();
     page::title(title);
-    if options.check || options.check_solution {
-        let checker = Checker::new(options.check_solution);
+    let asked_for = [
+        (options.check, Answer::Starter),
+        (options.check_solution, Answer::Solution),
+        (options.check_wrong, Answer::Wrong),
+    ];
+    if let Some((_, answer)) = asked_for.into_iter().find(|(is_set, _)| *is_set) {
+        let checker = Checker::new(answer);
         exercise(&checker);
         return checker.conclude("Edit src/exercise/starter.rs in this phase. Its README has hints.");
     }
@@ -63,7 +79,7 @@ pub fn run(
     })
 }
 
-/// The folder with imported data sets and `prices.toml`: `TILL_HOME`, or else the checkout.
+/// The folder with imported data sets, traces and `prices.toml`: `TILL_HOME`, or else the checkout.
 pub fn home() -> PathBuf {
     let named = std::env::var_os("TILL_HOME").filter(|home| !home.is_empty());
     named.map_or_else(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), PathBuf::from)
@@ -88,8 +104,18 @@ fn teach(
                 .to_owned()
         }
     });
-    let lesson = Lesson { model, question: options.question, checker: Checker::new(false) };
-    tokio::runtime::Runtime::new()?.block_on(body(&lesson))?;
+    let Options { questions, wire: shows_wire, .. } = options;
+    let checker = Checker::new(Answer::Starter);
+    let lesson = Lesson { model, questions, shows_wire, runs: RefCell::default(), checker };
+    let taught = tokio::runtime::Runtime::new()?.block_on(body(&lesson));
+    let runs = lesson.runs.take();
+    for run in &runs {
+        run.finish(if taught.is_ok() { "completed" } else { "failed" }, serde_json::Value::Null)?;
+    }
+    taught?;
+    if !runs.is_empty() {
+        say("The trace is saved in traces/. The app's Run history and `cargo run -- runs list` show it.");
+    }
     Ok(lesson
         .checker
         .conclude("Compare the replies above with the ground truth: real models do get this wrong."))
@@ -98,9 +124,11 @@ fn teach(
 impl Lesson {
     /// The model of `--model`, or else `script` in its place.
     pub fn model(&self, script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Arc<dyn Model> {
-        if let Some(model) = &self.model {
-            return Arc::clone(model);
-        }
+        let model = self.model.clone().unwrap_or_else(|| Self::scripted(script));
+        if self.shows_wire { Arc::new(wire::Overheard(model)) } else { model }
+    }
+
+    fn scripted(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Arc<dyn Model> {
         // A script is free and instant. It acts out a bill and a wait, so that traces have both to show.
         let billed = move |request: &Request| {
             let reply = script(request);
@@ -117,16 +145,21 @@ impl Lesson {
         self.model.is_none()
     }
 
-    /// A run whose budget keeps a real model from running up a bill.
+    /// A run that is saved in `traces/`, and whose budget keeps a real model from running up a bill.
     pub fn start(&self, title: &str) -> anyhow::Result<Run> {
         self.start_behind(title, Gate::default())
     }
 
     /// The same, with a gate in front of every tool.
     pub fn start_behind(&self, title: &str, gate: Gate) -> anyhow::Result<Run> {
-        let budget = Budget::default().turns(80).cost_usd(0.50);
-        let label = if self.is_scripted() { trace::SCRIPT } else { "model" };
-        Ok(Run::builder("lesson", title).model(label).budget(budget).gate(gate).start()?)
+        let budget = Budget::default().turns(80);
+        let budget = if self.is_scripted() { budget } else { budget.cost_usd(0.50) };
+        let label = self.model.as_ref().map_or(trace::SCRIPT.to_owned(), |model| model.label());
+        let store = TraceStore::new(home().join("traces"));
+        let run =
+            Run::builder("lesson", title).model(label).budget(budget).gate(gate).store(&store).start()?;
+        self.runs.borrow_mut().push(run.clone());
+        Ok(run)
     }
 
     /// Reports the mistake that the lesson is about. The script must make it; a real model need not.
@@ -145,11 +178,16 @@ impl Lesson {
         self.checker.check(what, holds);
     }
 
-    /// The learner's own question, announced, if they gave one.
+    /// The learner's own questions, each announced as it is taken.
+    pub fn own_questions(&self) -> impl Iterator<Item = &str> {
+        self.questions.iter().map(String::as_str).inspect(|question| {
+            heading("Your question");
+            show("Question", question);
+        })
+    }
+
+    /// The first of them.
     pub fn own_question(&self) -> Option<&str> {
-        let question = self.question.as_deref()?;
-        heading("Your question");
-        show("Question", question);
-        Some(question)
+        self.own_questions().next()
     }
 }

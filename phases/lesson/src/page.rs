@@ -5,7 +5,7 @@ use std::io::Write;
 
 use till_agent::Stop;
 
-const WIDTH: usize = 100;
+pub(crate) const WIDTH: usize = 100;
 const LABEL_WIDTH: usize = 11;
 
 pub(crate) fn title(text: &str) {
@@ -40,7 +40,7 @@ pub(crate) fn line(text: &str) {
     let _ = writeln!(std::io::stdout(), "{text}");
 }
 
-fn wrap(text: &str, width: usize) -> Vec<String> {
+pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines = Vec::new();
     for paragraph in text.lines() {
         let mut line = String::new();

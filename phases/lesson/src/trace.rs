@@ -2,10 +2,12 @@
 
 use till_agent::{EventKind, Run, Verdict};
 
-use crate::page::{heading, line, say};
+use crate::page::{WIDTH, heading, line, say, wrap};
 
 /// The model label of a run that plays a script.
-pub(crate) const SCRIPT: &str = "script";
+pub(crate) const SCRIPT: &str = "a script, not a language model";
+/// Where an event's text begins, after its time and its agent.
+const INDENT: usize = 24;
 
 /// Prints what happened in `run`, in order, and what each agent cost.
 pub fn trace(run: &Run) {
@@ -15,7 +17,7 @@ pub fn trace(run: &Run) {
     for event in &events {
         if let Some(text) = describe(&event.kind) {
             let (ms, agent) = ((event.time - first.time).num_milliseconds(), event.agent.as_deref());
-            let text: String = text.replace('\n', " ").chars().take(76).collect();
+            let text = wrap(&text, WIDTH - INDENT).join(&format!("\n{:INDENT$}", ""));
             line(&format!("  {ms:>6} ms  {:<10} {text}", agent.unwrap_or_default()));
         }
     }
@@ -45,7 +47,10 @@ fn describe(kind: &EventKind) -> Option<String> {
         EventKind::ModelFinished { reply, .. } if reply.message.tool_calls.is_empty() => {
             format!("says {}", reply.message.text)
         }
-        EventKind::ToolCalled { call } => format!("calls {} {}", call.name, call.arguments),
+        // A space between the fields lets a long call wrap.
+        EventKind::ToolCalled { call } => {
+            format!("calls {} {}", call.name, call.arguments).replace(",\"", ", \"")
+        }
         EventKind::ToolFinished { record, .. } => format!("gets {}", record.output.content),
         EventKind::GateJudged { verdict: Verdict::Ask(reason), .. } => format!("must wait: {reason}"),
         EventKind::ApprovalDecided { decision, .. } => format!("is told {decision:?}"),

@@ -55,7 +55,7 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     heading("Trace");
     say("No model was called, so this phase has no trace and costs nothing.");
 
-    if let Some(question) = lesson.own_question() {
+    for question in lesson.own_questions() {
         // Agents begin in phase 1. Until then the rule reader turns words into a query.
         match till_shop::script::read(&shop, question) {
             Ok(query) => show("Rule reader", till_shop::rows(&shop.table(query)?)),
@@ -66,7 +66,7 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     heading("In the library");
     say(
         "lib/retail/src/import drops repeats, dataset/ classifies lines and scores customers, and engine/ runs \
-         a Query. It keeps money as exact integers, where this lesson uses floats. Next: cargo run -p phase1",
+         a Query. It keeps money as exact integers, where this lesson uses floats. Now write your own: cargo run -p mine -- check 0",
     );
     Ok(())
 }

@@ -28,7 +28,7 @@ fn main() -> ExitCode {
 
 async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     say("Data: six invented rows, written at the top of src/main.rs.");
-    let (run, model) = (lesson.start("phase 1")?, lesson.model(script::play));
+    let (run, model) = (lesson.start("Phase 1: one agent, one tool")?, lesson.model(script::play));
 
     heading("Goal");
     say("Write the agent loop, and give it a tool that a model can use rightly.");
@@ -65,7 +65,7 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     lesson.check("the answer states it", answer(&outcome).contains(&truth.to_string()));
     trace(&run);
 
-    if let Some(question) = lesson.own_question() {
+    for question in lesson.own_questions() {
         show(
             "Answer",
             answer(&agent_loop(&run.span().agent("Clear"), &*model, clear_tool(), question).await.0),
@@ -74,7 +74,7 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
 
     heading("In the library");
     say("lib/agent/src/agent_loop.rs is this loop, and also copes with cut-off replies and repeated calls. \
-         From here on we use it as Agent::new(name, model).tool(tool).run(..). Next: cargo run -p phase2");
+         From here on we use it as Agent::new(name, model).tool(tool).run(..). Now write your own: cargo run -p mine -- check 1");
     Ok(())
 }
 

@@ -3,13 +3,17 @@
 use serde_json::json;
 use till_agent::{Reply, Request};
 
+const FILLER: &str = "did how in many much of sales sell sold the units was we were what";
+
 pub fn play(request: &Request) -> Reply {
-    let question = request.prompt().to_lowercase();
-    let named =
-        |words: &[&'static str]| words.iter().copied().find(|word| question.contains(&word.to_lowercase()));
-    let (Some(product), Some(month)) = (named(&["tea", "coffee", "cocoa"]), named(&["February", "March"]))
-    else {
-        return Reply::text("This script only knows units of tea, coffee or cocoa in February or March.");
+    let (product, month) = match read(request.prompt()) {
+        Ok(read) => read,
+        Err(part) => {
+            return Reply::text(format!(
+                "This script cannot read {part}. It knows the units of one of tea, coffee and cocoa, in either \
+                 February or March."
+            ));
+        }
     };
     match request.tool_results() {
         [result, ..] => {
@@ -21,4 +25,22 @@ pub fn play(request: &Request) -> Reply {
         }
         [] => Reply::call("units_sold", json!({ "product": product, "month": month })),
     }
+}
+
+/// The product and the month, or the part of the question that is in the way. No word is ignored.
+fn read(question: &str) -> Result<(&'static str, &'static str), String> {
+    let (mut product, mut month) = (None, None);
+    for word in question.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+        let is_word = |known: &&str| known.eq_ignore_ascii_case(word);
+        match (
+            ["tea", "coffee", "cocoa"].into_iter().find(is_word),
+            ["February", "March"].into_iter().find(is_word),
+        ) {
+            (Some(named), _) if product.is_none() => product = Some(named),
+            (_, Some(named)) if month.is_none() => month = Some(named),
+            _ if FILLER.split(' ').any(|filler| is_word(&filler)) => {}
+            _ => return Err(format!("\"{word}\" here")),
+        }
+    }
+    product.zip(month).ok_or_else(|| "a question without a product and a month".to_owned())
 }

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::json;
 use till_agent::{Agent, EventKind, Run, Span, ToolRecord};
 use till_lesson::{Lesson, answer, heading, say, show, trace};
-use till_shop::{Shop, found, rows};
+use till_shop::{Shop, found, rows, tables};
 
 const QUESTION: &str =
     "Which country had the highest revenue in 2010, and how many orders were there in 2011?";
@@ -23,6 +23,15 @@ const MOST_STEPS: usize = 4;
 const PLANNER: &str = "\
 Split the user's question about a shop's orders into as few steps as it needs. Each step is a question that \
 stands alone and keeps the user's measures and periods. Do not answer it.";
+
+const WRITER: &str =
+    "Answer the question in a few sentences, from the findings alone. Copy their figures exactly.";
+
+struct Team {
+    planner: Agent,
+    analyst: Agent,
+    writer: Agent,
+}
 
 #[derive(Deserialize, JsonSchema)]
 struct Plan {
@@ -34,9 +43,13 @@ fn main() -> ExitCode {
 }
 
 async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
-    let (shop, run) = (Shop::open()?, lesson.start("phase 3")?);
+    let (shop, run) = (Shop::open()?, lesson.start("Phase 3: planning and parallel steps")?);
     let analyst = shop.analyst(lesson.model(script::analyst(&shop)));
-    let planner = Agent::new("Planner", lesson.model(script::planner)).system(PLANNER);
+    let team = Team {
+        planner: Agent::new("Planner", lesson.model(script::planner)).system(PLANNER),
+        analyst: shop.analyst(lesson.model(till_shop::script::honest(&shop))),
+        writer: Agent::new("Writer", lesson.model(script::writer)).system(WRITER),
+    };
 
     heading("Goal");
     say("Answer every part of a question, and work on the parts at once.");
@@ -59,27 +72,30 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     );
 
     heading("The fix");
-    let calls = plan_and_run(run.span(), &planner, &analyst, QUESTION).await;
+    let (merged, calls) = plan_and_run(run.span(), &team, QUESTION).await;
 
     heading("Check");
     lesson.check("both parts have their true table", covers_both(&calls));
+    let is_stated = |figure: Option<String>| figure.is_some_and(|figure| merged.contains(&figure));
+    lesson.check("one answer states both", truths.iter().all(|truth| is_stated(truth.display(0, 0))));
     lesson.check("the steps ran at the same time", most_agents_at_once(&run) > 1);
     trace(&run);
 
-    if let Some(question) = lesson.own_question() {
-        plan_and_run(run.span(), &planner, &analyst, question).await;
+    for question in lesson.own_questions() {
+        plan_and_run(run.span(), &team, question).await;
     }
 
     heading("In the library");
     say(
         "lib/analyst/src/agents has the Planner, whose steps may also wait for earlier ones: that is this phase's \
-         exercise. lib/agent/src/budget.rs bounds a whole tree of agents. Next: cargo run -p phase4",
+         warm-up. lib/agent/src/budget.rs bounds a whole tree of agents. Now write your own: cargo run -p mine -- check 3",
     );
     Ok(())
 }
 
-/// Returns the tool calls of all the steps.
-async fn plan_and_run(span: &Span, planner: &Agent, analyst: &Agent, question: &str) -> Vec<ToolRecord> {
+/// Returns the merged answer, and the tool calls of all the steps.
+async fn plan_and_run(span: &Span, team: &Team, question: &str) -> (String, Vec<ToolRecord>) {
+    let Team { planner, analyst, writer } = team;
     // Each step is a paid agent, so the plan is checked before any of them starts. What is wrong with it
     // goes back to the Planner, just like JSON that does not parse.
     let is_affordable = |plan: &Plan| match plan.steps.len() {
@@ -90,7 +106,7 @@ async fn plan_and_run(span: &Span, planner: &Agent, analyst: &Agent, question: &
         Ok(plan) => plan,
         Err(stop) => {
             show("No plan", stop);
-            return Vec::new();
+            return Default::default();
         }
     };
 
@@ -100,12 +116,27 @@ async fn plan_and_run(span: &Span, planner: &Agent, analyst: &Agent, question: &
         let span = span.child(format!("step-{number}"));
         async move { (number, step, analyst.run(&span, step).await) }
     });
-    let mut calls = Vec::new();
+    let (mut calls, mut findings, mut missing) = (Vec::new(), String::new(), String::new());
     for (number, step, work) in join_all(steps).await {
-        show(&format!("Step {number}"), format!("{step}\n{}", answer(&work.outcome)));
+        let said = answer(&work.outcome);
+        show(&format!("Step {number}"), format!("{step}\n{said}"));
+        if work.outcome.is_ok() && !tables(&work.calls).is_empty() {
+            findings += &format!("Finding: {}\n", said.replace('\n', " "));
+        } else {
+            missing += &format!("\nNot answered: {step}");
+        }
         calls.extend(work.calls);
     }
-    calls
+
+    // One question gets one answer. A model writes smoothly about whatever it is given, so it is code that
+    // adds what is missing.
+    let mut merged = String::new();
+    if !findings.is_empty() {
+        merged = answer(&writer.run(span, format!("{findings}Question: {question}")).await.outcome);
+    }
+    merged += &missing;
+    show("Merged", merged.trim());
+    (merged, calls)
 }
 
 /// Read from the order of the events, because a stopwatch would depend on the machine.

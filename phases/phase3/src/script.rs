@@ -1,4 +1,4 @@
-//! Plays the two models when there are none.
+//! Plays the three models when there are none.
 
 use serde_json::json;
 use till_agent::{Reply, Request};
@@ -18,6 +18,24 @@ pub fn analyst(shop: &Shop) -> impl Fn(&Request) -> Reply + use<> {
     }
 }
 
+/// Splits only where the next part opens like a question, since ", and in Spain" cannot stand alone.
 pub fn planner(request: &Request) -> Reply {
-    Reply::json(json!({ "steps": request.prompt().split(JOINT).collect::<Vec<_>>() }))
+    let mut steps: Vec<String> = Vec::new();
+    for part in request.prompt().split(JOINT) {
+        let stands_alone = ["what ", "which ", "who ", "how ", "top "]
+            .iter()
+            .any(|word| part.to_lowercase().starts_with(word));
+        match steps.last_mut() {
+            Some(step) if !stands_alone => *step += &format!("{JOINT}{part}"),
+            _ => steps.push(part.to_owned()),
+        }
+    }
+    Reply::json(json!({ "steps": steps }))
+}
+
+/// Puts the findings one after another.
+pub fn writer(request: &Request) -> Reply {
+    let findings: Vec<_> =
+        request.prompt().lines().filter_map(|line| line.strip_prefix("Finding: ")).collect();
+    Reply::text(findings.join(" "))
 }

@@ -17,7 +17,7 @@ use till_shop::{Shop, found, rows, tables};
 
 const OPENER: &str = "What was revenue in France in 2010?";
 const FOLLOW_UP: &str = "And in 2011?";
-const COUNTRIES: [&str; 8] = ["Spain", "Italy", "Norway", "Sweden", "Japan", "Belgium", "Denmark", "Finland"];
+const MONTHS: &str = "January February March April May June July August September October November December";
 const EXACT_TURNS: usize = 2;
 const SUMMARY_LINES: usize = 2;
 
@@ -55,7 +55,7 @@ fn main() -> ExitCode {
 }
 
 async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
-    let (shop, run) = (Shop::open()?, lesson.start("phase 4")?);
+    let (shop, run) = (Shop::open()?, lesson.start("Phase 4: short- and long-term memory")?);
     let analyst = shop.analyst(lesson.model(script::analyst(&shop)));
 
     heading("Goal");
@@ -73,11 +73,15 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     show("Analyst", answer(&amnesiac.outcome));
     lesson.mistake(!found(&amnesiac.calls, &truth), "The follow-up arrived with no context.");
 
-    say(
-        "The obvious cure is to send the whole conversation each time. These are the tokens read on each turn:",
-    );
+    // The whole chat would use up a real model's budget, which is rather the point.
+    let long_chat = || monthly_questions().take(if lesson.is_scripted() { 24 } else { 8 });
+    say(format!(
+        "The obvious cure is to send the whole conversation each time. These are the tokens read for each of {} \
+         questions about the best products of a month:",
+        long_chat().count()
+    ));
     let (resending, mut history, mut growing) =
-        (lesson.start("resending")?, Vec::<Message>::new(), Vec::new());
+        (lesson.start("Phase 4: sending everything again")?, Vec::<Message>::new(), Vec::new());
     for question in long_chat() {
         history = analyst.clone().history(history).run(resending.span(), question).await.messages;
         growing.push(tokens_read(&resending) - growing.iter().sum::<u64>());
@@ -87,12 +91,21 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
 
     heading("The fix");
     say("Keep the last queries exact, shrink older turns to a line, and drop the oldest.");
-    let (windowed, mut window, mut level) = (lesson.start("windowed")?, Window::default(), Vec::new());
+    let (windowed, mut window, mut level) =
+        (lesson.start("Phase 4: with a window")?, Window::default(), Vec::new());
     for question in long_chat() {
         window.ask(&windowed, &analyst, &question).await;
         level.push(tokens_read(&windowed) - level.iter().sum::<u64>());
     }
     show("Window", format!("{level:?}"));
+    let (everything, kept) = (tokens_read(&resending), tokens_read(&windowed));
+    let saved = 100 * everything.saturating_sub(kept) / everything.max(1);
+    show(
+        "In all",
+        format!(
+            "{everything} tokens against {kept}: the window saves {saved}%, and more as the chat goes on."
+        ),
+    );
     window.ask(&run, &analyst, OPENER).await;
     let follow_up = window.ask(&run, &analyst, FOLLOW_UP).await;
     show("Analyst", answer(&follow_up.outcome));
@@ -113,22 +126,29 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     heading("Check");
     lesson.check("the follow-up has the true table", found(&follow_up.calls, &truth));
     lesson.check("a full window grows less than a tenth as fast", growth(&level) * 10 < growth(&growing));
+    if lesson.is_scripted() {
+        lesson.check("over the whole chat it saves a third or more", saved >= 33);
+    }
     lesson.check("only the memory that matters was recalled", recalled.len() == 1);
     let ranking = tables(&tomorrow.calls).pop().map(|table| json!(table.rows).to_string());
     lesson.check("it changed the answer", ranking.is_some_and(|rows| !rows.contains("United Kingdom")));
     trace(&run);
 
-    if let Some(question) = lesson.own_question() {
+    // Each of these is a follow-up to the one before.
+    for question in lesson.own_questions() {
         show("Analyst", answer(&window.ask(&run, &analyst, question).await.outcome));
     }
 
     heading("In the library");
-    say("lib/agent/src/memory has SessionStore and FactStore, with atomic writes. Next: cargo run -p phase5");
+    say("lib/agent/src/memory has SessionStore and FactStore, with atomic writes. Now write your own: \
+         cargo run -p mine -- check 4");
     Ok(())
 }
 
-fn long_chat() -> impl Iterator<Item = String> {
-    COUNTRIES.iter().map(|country| format!("How many orders came from {country}?"))
+fn monthly_questions() -> impl Iterator<Item = String> {
+    let ask =
+        |year| MONTHS.split(' ').map(move |month| format!("Top 10 products by revenue in {month} {year}"));
+    [2010, 2011].into_iter().flat_map(ask)
 }
 
 fn tokens_read(run: &Run) -> u64 {

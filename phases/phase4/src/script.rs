@@ -1,7 +1,8 @@
 //! Plays the model when there is none. Like a model, it knows only what is in the request.
 
-use serde_json::{Value, json};
+use serde_json::json;
 use till_agent::{Reply, Request};
+use till_analyst::rules::{Reading, RuleReader, Turn};
 use till_shop::{Shop, script};
 
 pub fn analyst(shop: &Shop) -> impl Fn(&Request) -> Reply + use<> {
@@ -10,19 +11,20 @@ pub fn analyst(shop: &Shop) -> impl Fn(&Request) -> Reply + use<> {
             script::leave_out_the_uk(query);
         }
     });
-    move |request| match script::question(request).strip_prefix("And in ") {
-        Some(period) if request.tool_results().is_empty() => follow_up(request, period.trim_end_matches('?')),
-        _ => work(request),
-    }
+    let shop = shop.clone();
+    move |request| follow_up(&shop, request).unwrap_or_else(|| work(request))
 }
 
-fn follow_up(request: &Request, period: &str) -> Reply {
-    let noted = request.prompt().lines().rev().find_map(|line| line.strip_prefix("Query: "));
-    match noted.and_then(|query| serde_json::from_str::<Value>(query).ok()) {
-        Some(mut query) => {
-            query["period"] = json!(period);
-            Reply::call("query", query)
+/// Reads the question in the light of the last query in its notes, if it has any.
+fn follow_up(shop: &Shop, request: &Request) -> Option<Reply> {
+    let noted = |label| request.prompt().lines().rev().find_map(|line| line.strip_prefix(label));
+    let query = noted("Query: ").filter(|_| request.tool_results().is_empty())?;
+    let table = shop.table(serde_json::from_str(query).ok()?).ok()?;
+    let turns = [Turn::answered(noted("Asked: ")?, [&table])];
+    match RuleReader::new(&shop.data).with_turns(&turns).read(script::question(request)) {
+        Reading::Steps { steps, .. } if steps.len() == 1 => {
+            Some(Reply::call("query", json!(steps[0].draft())))
         }
-        None => Reply::text(format!("What would you like to know about {period}?")),
+        _ => None,
     }
 }

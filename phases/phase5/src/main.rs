@@ -27,7 +27,7 @@ fn main() -> ExitCode {
 
 async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     say("Data: Till's built-in glossary, which is the same for every data set.");
-    let (run, glossary) = (lesson.start("phase 5")?, Glossary::builtin());
+    let (run, glossary) = (lesson.start("Phase 5: retrieval with citations")?, Glossary::builtin());
     let explainer = Agent::new("Explainer", lesson.model(script::explainer)).system(SYSTEM);
     let entries = glossary.definitions();
 
@@ -58,22 +58,26 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     let retrieved = retrieve(&index, entries, QUESTION);
     let cited = explain(run.span(), &explainer, &retrieved, QUESTION).await;
     say("And a question that the glossary does not cover must find nothing, not the least bad entry.");
-    let unrelated = retrieve(&index, entries, "Who won the football?");
+    let unrelated = ["Who won the football?", "What does football mean?", "What is a football customer?"]
+        .map(|question| {
+            show("Question", question);
+            retrieve(&index, entries, question)
+        });
 
     heading("Check");
     lesson.check("\"lapsed\" finds Churned first", retrieved.first() == Some(&truth));
     lesson.check("the library's tantivy index agrees", glossary.search(QUESTION, 1) == [truth]);
     lesson.check("the answer cites it", cited.contains(&truth.id));
-    lesson.check("an unrelated question finds nothing", unrelated.is_empty());
+    lesson.check("unrelated questions find nothing", unrelated.iter().all(Vec::is_empty));
     trace(&run);
 
-    if let Some(question) = lesson.own_question() {
+    for question in lesson.own_questions() {
         explain(run.span(), &explainer, &retrieve(&index, entries, question), question).await;
     }
 
     heading("In the library");
     say("lib/search computes the same cosine from tantivy's postings, with BM25 beside it, and \
-         lib/analyst/src/glossary adds your own definitions. Next: cargo run -p phase6");
+         lib/analyst/src/glossary adds your own definitions. Now write your own: cargo run -p mine -- check 5");
     Ok(())
 }
 

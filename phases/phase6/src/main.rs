@@ -28,7 +28,7 @@ fn main() -> ExitCode {
 }
 
 async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
-    let (shop, run) = (Shop::open()?, lesson.start("phase 6")?);
+    let (shop, run) = (Shop::open()?, lesson.start("Phase 6: MCP")?);
 
     heading("Goal");
     say("Move the query tool into a server process, and let the agent call it there.");
@@ -51,7 +51,7 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     let work = analyst.run(run.span(), QUESTION).await;
     show("Analyst", answer(&work.outcome));
 
-    say("A bad call is an answer too, which a model can read and mend. The server lives on.");
+    say("A bad call is an answer too, which a model can read and correct. The server lives on.");
     let bad =
         client.request("tools/call", json!({ "name": "query", "arguments": { "metrics": ["joy"] } })).await?;
 
@@ -69,14 +69,14 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
     lesson.check("the library's client, built on rmcp, lists our server's tool", offered == 1);
     trace(&run);
 
-    if let Some(question) = lesson.own_question() {
+    for question in lesson.own_questions() {
         show("Analyst", answer(&analyst.run(run.span(), question).await.outcome));
     }
 
     heading("In the library");
     say(
         "lib/analyst/src/mcp.rs is `till mcp`, and lib/agent/src/mcp is the client. Both use rmcp, which also \
-         speaks the newer, stateless revision of the protocol. Next: cargo run -p phase7",
+         speaks the newer, stateless revision of the protocol. Now write your own: cargo run -p mine -- check 6",
     );
     Ok(())
 }

@@ -5,25 +5,29 @@
 
 mod cases;
 mod exercise;
+mod guardrails;
 
 use std::process::ExitCode;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use till_agent::{Agent, Span};
-use till_analyst::guardrails::{Evidence, review};
-use till_analyst::receipts::{POINTER_GUIDE, Receipted, ResultTable};
 use till_lesson::{Lesson, answer, heading, say, show, trace};
-use till_shop::{Shop, numbered, rows};
+use till_shop::{Shop, tables};
 
 use cases::Case;
+use guardrails::{Draft, Fact, listed, numbers};
 
 const WRITER: &str =
-    "You answer a question about a shop's orders from result tables, in one or two sentences.";
+    "You answer a question about a shop's orders from a list of facts, in one or two sentences.";
+const POINTING: &str = "\
+Each fact is a pointer, a label, a figure and its source. Never type a figure. Name the label and then write the \
+pointer, as in \"Peru had {1}.\"";
 const JUDGE: &str = "\
-Approve the answer if it follows from the tables and replies to the question. Reject it if it claims anything \
+Approve the answer if it follows from the facts and replies to the question. Reject it if it claims anything \
 else, such as a cause, and say why in one sentence.";
 const MOST_DRAFTS: usize = 3;
+const MOST_FACTS: usize = 12;
 
 #[derive(Deserialize, JsonSchema)]
 struct Ruling {
@@ -31,154 +35,124 @@ struct Ruling {
     reason: String,
 }
 
-struct Desk<'a> {
-    span: &'a Span,
-    shop: &'a Shop,
-    judge: Agent,
-}
-
 fn main() -> ExitCode {
     till_lesson::run("Phase 8: guardrails, receipts and a judge", lesson, exercise::check)
 }
 
 async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
-    let (shop, run) = (Shop::open()?, lesson.start("phase 8")?);
+    let (shop, run) = (Shop::open()?, lesson.start("Phase 8: guardrails, receipts and a judge")?);
     let cases = cases::all(&shop)?;
     let judge = Agent::new("Judge", lesson.model(cases::judge)).system(JUDGE);
-    let desk = Desk { span: run.span(), shop: &shop, judge };
     let writer = |case: &Case| Agent::new("Writer", lesson.model(case.script())).system(WRITER);
+    let pointing = |writer: Agent| writer.system(format!("{WRITER}\n{POINTING}"));
 
     heading("Goal");
     say("Let no sentence through that its tables do not support, and give every figure a receipt.");
 
     heading("Ground truth");
-    cases.iter().flat_map(|case| &case.tables).for_each(|table| show("Engine", rows(table)));
+    for fact in cases.iter().flat_map(|case| &case.facts) {
+        show("Engine", format!("{}: {}", fact.source, fact.figure));
+    }
 
     heading("The failure");
-    let mut own_drafts = Vec::new();
     for case in &cases {
-        let draft = answer(&writer(case).run(run.span(), prompt(&case.tables, case.question)).await.outcome);
+        let draft = answer(&writer(case).run(run.span(), prompt(&case.facts, case.question)).await.outcome);
         show("Writer", &draft);
-        if lesson.is_scripted() {
-            lesson.mistake(draft == case.planted, case.fault);
-        } else {
-            say("Those are the model's own words. Are they true? The checks below will read them too.");
-            own_drafts.push((case, draft));
-        }
+        lesson.mistake(draft == case.typed, case.fault);
     }
     say(
         "The first guardrail that anyone writes asks whether each number stands somewhere in the tables. Here \
          it is on the script's three drafts:",
     );
-    let fooled = cases.iter().filter(|case| numbers_are_in_tables(&case.planted, &case.tables)).count();
+    let is_in_tables = |case: &&Case| numbers(&case.typed).all(|number| listed(&case.facts).contains(number));
+    let fooled = cases.iter().filter(is_in_tables).count();
     show("Passed", format!("{fooled} of {}. A figure is only right under the right label.", cases.len()));
 
     heading("The fix");
-    say("The library's checks read what each figure is said of. This is what they tell the script's drafts:");
-    let mut stopped = 0;
+    say(
+        "The Writer types no digits. It points at a fact, so code knows which figure it means and can check the \
+         label beside it. src/guardrails.rs has the checks.",
+    );
+    let mut published = 0;
     for case in &cases {
-        let violations = review(&case.planted, &Evidence::new(case.question, &case.tables, &shop.data)).err();
-        violations.iter().flatten().for_each(|violation| show("Stopped", violation));
-        stopped += usize::from(violations.is_some());
-    }
-    for (case, draft) in &own_drafts {
-        show("Writer", draft);
-        match review(draft, &Evidence::new(case.question, &case.tables, &shop.data)) {
-            Ok(_) => show("Passed", "The checks find no fault in the model's draft."),
-            Err(violations) => violations.iter().for_each(|violation| show("Stopped", violation)),
-        }
-    }
-    say("Better still, the Writer types no digits. It points at a cell, and code fills the figure in.");
-    let mut published = Vec::new();
-    for case in &cases {
-        let pointing = writer(case).system(format!("{WRITER}\n{POINTER_GUIDE}"));
-        published.extend(desk.publish(&pointing, &case.tables, case.question).await.map(|text| (case, text)));
+        say("");
+        published += usize::from(
+            publish(run.span(), &pointing(writer(case)), &judge, &case.facts, case.question).await,
+        );
     }
 
     heading("Check");
-    lesson.check("every planted draft is stopped", stopped == cases.len());
-    lesson.check("an answer was published", !published.is_empty());
-    let is_backed = |(case, text): &(&Case, Receipted)| {
-        let has_cell = |table: &str, row, column: &str| {
-            case.tables.iter().any(|result| result.id == table && result.cell(row, column).is_some())
-        };
-        !text.receipts.is_empty() && text.receipts.iter().all(|it| has_cell(&it.table, it.row, &it.column))
-    };
-    lesson.check("each published answer has receipts that lead to cells", published.iter().all(is_backed));
+    let is_stopped = |case: &Case, draft: &str| guard(draft, &case.facts, case.question).is_err();
+    lesson.check("every typed figure is stopped", cases.iter().all(|case| is_stopped(case, &case.typed)));
+    lesson.check(
+        "every pointer under a wrong label is stopped",
+        cases.iter().all(|case| is_stopped(case, case.wrong)),
+    );
+    lesson.check("every question still got an answer", published == cases.len());
     trace(&run);
 
-    if let Some(question) = lesson.own_question() {
-        let analyst = shop.analyst(lesson.model(till_shop::script::honest(&shop)));
-        let work = analyst.run(run.span(), question).await;
-        let tables = numbered(till_shop::tables(&work.calls));
-        // The Analyst's own sentence is a draft like any other.
-        let draft = answer(&work.outcome);
-        show("Draft", &draft);
-        desk.vet(&draft, &tables, question)
-            .await
-            .err()
-            .into_iter()
-            .for_each(|reason| show("Blocked", reason));
+    for question in lesson.own_questions() {
+        let work =
+            shop.analyst(lesson.model(till_shop::script::honest(&shop))).run(run.span(), question).await;
+        let mut facts: Vec<_> =
+            tables(&work.calls).iter().filter(|it| !it.no_data).flat_map(cases::facts_of).collect();
+        if facts.is_empty() {
+            show("No figures", answer(&work.outcome));
+            continue;
+        }
+        if facts.len() > MOST_FACTS {
+            show("Note", format!("The Writer gets only the first {MOST_FACTS} of {} figures.", facts.len()));
+            facts.truncate(MOST_FACTS);
+        }
+        let writer = pointing(Agent::new("Writer", lesson.model(cases::plain_writer)));
+        publish(run.span(), &writer, &judge, &facts, question).await;
     }
 
     heading("In the library");
     say(
-        "lib/analyst/src/guardrails has the checks and receipts/ the pointers. When only the prose keeps failing, \
-         the pipeline shows a sentence written by code instead. Next: cargo run -p phase9",
+        "lib/analyst/src/guardrails reads labels in any word order, and checks ranks and directions too. Now write \
+         your own: cargo run -p mine -- check 8",
     );
     Ok(())
 }
 
-impl Desk<'_> {
-    /// Drafts until one passes. A draft that did not pass is never the answer.
-    async fn publish(&self, writer: &Agent, tables: &[ResultTable], question: &str) -> Option<Receipted> {
-        let mut feedback = String::new();
-        for _ in 0..MOST_DRAFTS {
-            let draft =
-                writer.run(self.span, format!("{feedback}{}", prompt(tables, question))).await.outcome;
-            show("Draft", answer(&draft));
-            match self.vet(&draft.ok()?, tables, question).await {
-                Ok(text) => return Some(text),
-                Err(reason) => {
-                    show("Sent back", &reason);
-                    feedback = format!("An earlier draft was rejected: {reason}\n");
+/// Drafts until one passes, and says whether one did. A draft that did not pass is never the answer.
+async fn publish(span: &Span, writer: &Agent, judge: &Agent, facts: &[Fact], question: &str) -> bool {
+    let mut feedback = String::new();
+    for _ in 0..MOST_DRAFTS {
+        let written = writer.run(span, format!("{feedback}{}", prompt(facts, question))).await.outcome;
+        show("Draft", answer(&written));
+        let Ok(text) = written else { break };
+        // Code goes first, because it is free and never changes its mind. The Judge reads only what passes.
+        let reason = match guard(&text, facts, question) {
+            Err(reason) => reason,
+            Ok(draft) => {
+                let case = format!("{}\nAnswer: {}", prompt(facts, question), draft.fill());
+                match judge.run_typed::<Ruling>(span, case).await.outcome {
+                    Ok(Ruling { approved: true, .. }) => {
+                        show("Answer", draft.fill());
+                        draft.receipts().iter().for_each(|receipt| show("Receipt", receipt));
+                        return true;
+                    }
+                    Ok(Ruling { reason, .. }) => format!("The Judge says: {reason}"),
+                    Err(stop) => format!("The Judge gave no verdict, which is not a pass: {stop}"),
                 }
             }
-        }
-        show("Blocked", "No draft passed, so there is no answer.");
-        None
+        };
+        show("Sent back", &reason);
+        feedback += &format!("An earlier draft was rejected: {reason}\n");
     }
-
-    /// Code goes first, because it is free and never changes its mind. The Judge reads only what passes.
-    async fn vet(&self, draft: &str, tables: &[ResultTable], question: &str) -> Result<Receipted, String> {
-        let checked = review(draft, &Evidence::new(question, tables, &self.shop.data))
-            .map_err(|violations| violations.into_iter().map(|it| it.reason).collect::<Vec<_>>().join(" "))?;
-
-        let case = format!("{}\nAnswer: {}", prompt(tables, question), checked.text);
-        match self.judge.run_typed::<Ruling>(self.span, case).await.outcome {
-            Ok(Ruling { approved: true, .. }) => {}
-            Ok(Ruling { reason, .. }) => return Err(format!("judge: {reason}")),
-            Err(stop) => return Err(format!("the Judge gave no verdict, which is not a pass: {stop}")),
-        }
-        show("Answer", &checked.text);
-        for receipt in &checked.receipts {
-            show(
-                "Receipt",
-                format!("{} is {}, row {}, {}", receipt.text, receipt.table, receipt.row + 1, receipt.column),
-            );
-        }
-        Ok(checked)
-    }
+    show("Blocked", "No draft passed, so there is no answer.");
+    false
 }
 
-fn prompt(tables: &[ResultTable], question: &str) -> String {
-    let previews: Vec<_> = tables.iter().map(|table| table.preview(10)).collect();
-    format!("{}\nQuestion: {question}", previews.join("\n"))
+fn guard<'a>(text: &'a str, facts: &'a [Fact], question: &str) -> Result<Draft<'a>, String> {
+    let draft = Draft::parse(text, facts)?;
+    draft.check_figures(&facts.iter().fold(question.to_owned(), |known, fact| known + " " + &fact.label))?;
+    draft.check_labels()?;
+    Ok(draft)
 }
 
-/// The naive guardrail.
-fn numbers_are_in_tables(draft: &str, tables: &[ResultTable]) -> bool {
-    let evidence: String = tables.iter().map(|table| rows(table)).collect();
-    let words = draft.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_ascii_digit()));
-    words.filter(|number| !number.is_empty()).all(|number| evidence.contains(number))
+fn prompt(facts: &[Fact], question: &str) -> String {
+    format!("{}Question: {question}", listed(facts))
 }

@@ -91,8 +91,8 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
         .check("what fooled the substring is caught as a regression", !is_fooled || regressions.contains(&0));
     trace(&trials[0].run);
 
-    if let Some(question) = lesson.own_question() {
-        let run = lesson.start(question)?;
+    for question in lesson.own_questions() {
+        let run = lesson.start(&format!("Phase 9: {question}"))?;
         show("Analyst", answer(&original.run(run.span(), question).await.outcome));
         say("With no expected rows it cannot be scored, but it can be observed.");
         trace(&run);
@@ -100,8 +100,8 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
 
     heading("In the library");
     say(
-        "lib/analyst/src/evals adds confidence intervals, repeats and baselines: cargo run -- eval. That was the \
-         last phase. phases/capstone.md shows how the ten fit together, and `cargo run` starts the app.",
+        "lib/analyst/src/evals adds confidence intervals, repeats and baselines: cargo run -- eval. Now write \
+         your own: cargo run -p mine -- check 9. Then phases/capstone.md joins the ten phases.",
     );
     Ok(())
 }
@@ -109,7 +109,7 @@ async fn lesson(lesson: &Lesson) -> anyhow::Result<()> {
 async fn try_all<'a>(lesson: &Lesson, analyst: &Agent, cases: &[&'a Case]) -> anyhow::Result<Vec<Trial<'a>>> {
     let mut trials = Vec::new();
     for case in cases {
-        let run = lesson.start(&case.id)?;
+        let run = lesson.start(&format!("Phase 9: {}", case.id))?;
         trials.push(Trial { case, work: analyst.run(run.span(), case.question()).await, run });
     }
     Ok(trials)

@@ -17,7 +17,8 @@ const PREVIEW_ROWS: usize = 12;
 /// An import also recognises extracts of the data set, which lack the lessons' years.
 const ONLINE_RETAIL_II_LINES: u64 = 1_044_848;
 
-const ANALYST: &str = "\
+/// The Analyst's system prompt.
+pub const ANALYST: &str = "\
 You answer questions about a shop's orders. Call the query tool for every figure, then reply in one or two \
 sentences. Set only the fields that the question needs, for example \
 {\"metrics\":[\"orders\"],\"period\":\"2019\"} for a total, or \

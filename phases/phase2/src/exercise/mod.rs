@@ -1,7 +1,8 @@
-//! The checker of the exercise. Your work goes in `starter.rs`.
+//! The checker of the warm-up. Your work goes in `starter.rs`.
 
 mod solution;
 mod starter;
+mod wrong;
 
 use till_lesson::Checker;
 
@@ -23,11 +24,17 @@ pub enum Next {
 }
 
 pub fn check(checker: &Checker) {
-    let next = if checker.is_solution() { solution::next } else { starter::next };
+    let next = checker.pick([starter::next, solution::next, wrong::next]);
     let rejected = Verdict::Rejected("wrong year");
     checker.equal("an approval is accepted", next(Verdict::Approved, 2), Next::Accept);
     checker.equal("also on the last attempt", next(Verdict::Approved, 0), Next::Accept);
     checker.equal("a rejection goes back with its reason", next(rejected, 1), Next::Revise("wrong year"));
     checker.equal("with no revision left, it blocks", next(rejected, 0), Next::Block);
     checker.equal("a missing verdict is never a pass", next(Verdict::Missing, 2), Next::Block);
+    checker.equal("not even on the last attempt", next(Verdict::Missing, 0), Next::Block);
+    checker.equal(
+        "the reason is the Critic's own",
+        next(Verdict::Rejected("no filter"), 5),
+        Next::Revise("no filter"),
+    );
 }

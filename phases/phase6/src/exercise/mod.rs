@@ -1,12 +1,13 @@
-//! The checker of the exercise. Your work goes in `starter.rs`.
+//! The checker of the warm-up. Your work goes in `starter.rs`.
 
 mod solution;
 mod starter;
+mod wrong;
 
 use till_lesson::Checker;
 
 pub fn check(checker: &Checker) {
-    let result_for = if checker.is_solution() { solution::result_for } else { starter::result_for };
+    let result_for = checker.pick([starter::result_for, solution::result_for, wrong::result_for]);
     let ours = r#"{"jsonrpc":"2.0","id":7,"result":"ours"}"#;
     let expected = || Some(serde_json::json!("ours"));
     checker.equal("a lone reply is read", result_for(7, &[ours]), expected());
@@ -18,4 +19,6 @@ pub fn check(checker: &Checker) {
     let request = r#"{"jsonrpc":"2.0","id":7,"method":"ping"}"#;
     checker.equal("the server's own request may reuse our id", result_for(7, &[request, ours]), expected());
     checker.equal("another request's reply is not ours", result_for(7, &[other]), None);
+    checker.equal("ours need not be the last", result_for(7, &[ours, other, progress, "Bye"]), expected());
+    checker.equal("each id has its own reply", result_for(8, &[ours, other, request]), Some("theirs".into()));
 }
