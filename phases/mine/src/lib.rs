@@ -12,3 +12,8 @@ pub mod script;
 #[allow(unused_variables, unused_imports, dead_code, reason = "a task that is not started uses nothing")]
 #[allow(clippy::todo, reason = "`todo!` marks a task that is not started")]
 pub mod yours;
+
+/// Compiles the chapter's example of scoped threads.
+#[cfg(doctest)]
+#[doc = include_str!("../../phase3/README.md")]
+struct Chapter3;

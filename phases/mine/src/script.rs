@@ -18,7 +18,9 @@ pub fn read(question: &str, before: Option<Query>) -> Result<Query, String> {
     let is_follow_up = question.to_lowercase().starts_with("and ");
     let (mut query, mut has_subject) = match before {
         Some(query) if is_follow_up => (query, true),
-        None if is_follow_up => return cannot("a follow-up when it is sent no earlier question"),
+        None if is_follow_up => {
+            return cannot("a follow-up unless it is sent, and can read, the question before");
+        }
         _ => (Query::default(), false),
     };
     let (mut previous, mut new) = (String::new(), Query::default());
@@ -90,8 +92,7 @@ pub fn analyst() -> Model {
             });
         }
         let asked = notes().filter_map(|line| line.strip_prefix("Asked: "));
-        let before =
-            asked.fold(None, |before: Option<Query>, asked| read(asked, before.clone()).ok().or(before));
+        let before = asked.fold(None, |before, asked| read(asked, before).ok());
         read(question, before).map_or_else(Message::assistant, |query| call("query", json!(query)))
     })
 }

@@ -84,7 +84,7 @@ pub fn watch(only: Option<u8>, seed: u64) -> anyhow::Result<bool> {
                 let _ = write!(std::io::stdout(), "\x1b[2J\x1b[H");
             }
             say("Building...");
-            Command::new(env!("CARGO"))
+            cargo()
                 .current_dir(package.join("../.."))
                 .args(["run", "--quiet", "-p", "mine", "--", "check", "--seed", &seed.to_string()])
                 .args(only.map(argument))
@@ -94,6 +94,17 @@ pub fn watch(only: Option<u8>, seed: u64) -> anyhow::Result<bool> {
         }
         std::thread::sleep(Duration::from_millis(300));
     }
+}
+
+/// Cargo without the variables that `cargo run` set for this program, which would make it rebuild dependencies.
+fn cargo() -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    for (name, _) in std::env::vars_os() {
+        if ["CARGO_PKG_", "CARGO_MANIFEST_"].iter().any(|start| name.to_string_lossy().starts_with(start)) {
+            cargo.env_remove(name);
+        }
+    }
+    cargo
 }
 
 fn last_change(folder: &Path) -> Option<SystemTime> {
