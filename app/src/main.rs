@@ -15,8 +15,8 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
 
-/// The verifier logs an error even where PostgreSQL goes on without TLS; a real failure is reported by its caller.
-const DEFAULT_LOG: &str = "warn,rustls_platform_verifier=off";
+/// rustls and its verifier log errors even where PostgreSQL goes on without TLS; a real failure is reported by its caller.
+const DEFAULT_LOG: &str = "warn,rustls=off,rustls_platform_verifier=off";
 
 fn main() -> ExitCode {
     // Before parsing, because flags fall back on the environment, and before any thread starts.
