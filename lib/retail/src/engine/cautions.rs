@@ -16,7 +16,7 @@ const MOST_ONE_OFFS: usize = 2;
 /// A one-off is at least this share of its figure, and this many times the mean of the figure's other orders.
 const ONE_OFF_SHARE: f64 = 0.2;
 const ONE_OFF_MULTIPLE: f64 = 3.0;
-/// In a ranking of at least this many groups, a leader with a single order is a one-off too.
+/// In a ranking of at least this many groups, a total that is a single order is a one-off too.
 const LONG_RANKING: usize = 20;
 /// A rate rests on little if it has fewer orders than this, or sales under this share of the mean group's.
 const FEW_ORDERS: f64 = 10.0;
@@ -148,7 +148,7 @@ impl Run<'_> {
                     })
                     .collect();
                 let stands_out = match others.len() {
-                    0 => is_long,
+                    0 => is_long && metric.is_total(),
                     1 => false,
                     n => {
                         size * n as f64
@@ -177,6 +177,11 @@ impl Run<'_> {
                 );
                 if let Some((reversal, is_whole)) = reversal {
                     note = format!("{note} {}", reversal_words(&reversal, part.has_sale, is_whole));
+                    let other = if part.has_sale { &reversal.credit } else { &reversal.order };
+                    let other = self.data.source().code(&Dimension::Order, other);
+                    if is_whole && others.iter().any(|own| Some(own.order) == other) {
+                        note += " Both are in this figure, so they offset each other.";
+                    }
                     named.extend([reversal.order, reversal.credit]);
                 }
                 named.push(order);

@@ -13,6 +13,7 @@ mod history;
 mod layout;
 mod memory;
 mod notes;
+mod period_notes;
 mod rank;
 mod reversals;
 mod series;

@@ -20,6 +20,13 @@ pub(crate) fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// `9 to 12`, for three or more numbers that follow one another.
+fn unbroken_range(values: &[String]) -> Option<String> {
+    let numbers: Vec<u16> = values.iter().map(|value| value.parse().ok()).collect::<Option<_>>()?;
+    let [first, _, .., last] = numbers[..] else { return None };
+    numbers.iter().copied().eq(first..=last).then(|| format!("{first} to {last}"))
+}
+
 /// The part of a selection that the query's own period and filters have not said already.
 pub(super) fn unsaid(selection: &Selection, query: &Query) -> Selection {
     Selection {
@@ -49,13 +56,18 @@ impl Dataset {
                 joined(shown.map(|words| format!("{words:?}")).chain(more), "or")
             );
         }
-        let keys = joined(shown.map(|key| self.value_label(dimension, key)).chain(more), "and");
+        let keys = unbroken_range(values)
+            .filter(|_| {
+                matches!(dimension, Dimension::Hour | Dimension::DayOfMonth | Dimension::MonthsSinceFirst)
+            })
+            .unwrap_or_else(|| joined(shown.map(|key| self.value_label(dimension, key)).chain(more), "and"));
         match dimension {
             Dimension::Customer if values.is_empty() => "guests".into(),
             _ if values.is_empty() => format!("lines with no {}", dimension.label()),
             Dimension::Segment | Dimension::Cluster => format!("{keys} customers"),
             Dimension::OrderType => format!("{keys} orders"),
-            Dimension::DayOfMonth => format!("day {keys} of the month"),
+            Dimension::DayOfMonth if values.len() == 1 => format!("day {keys} of the month"),
+            Dimension::DayOfMonth => format!("days {keys} of the month"),
             Dimension::MonthsSinceFirst => format!("month {keys} after the first order"),
             Dimension::Country | Dimension::Weekday | Dimension::MonthOfYear => keys,
             _ if dimension.is_calendar() => keys,

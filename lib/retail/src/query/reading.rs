@@ -134,7 +134,13 @@ fn sentence(pieces: &[(PartKind, usize, String)]) -> String {
         text = format!("{text} by {keys}");
     }
     let rest = pieces.iter().filter(|piece| !matches!(piece.0, PartKind::Metric | PartKind::By));
-    rest.fold(text, |text, piece| format!("{text}, {}", piece.2))
+    rest.fold(text, |text, (kind, _, piece)| match piece.split_once(' ') {
+        // "Customers with no purchase", and not "Customers, customers with no purchase".
+        Some((noun, rest)) if *kind == PartKind::Among && text.eq_ignore_ascii_case(noun) => {
+            format!("{text} {rest}")
+        }
+        _ => format!("{text}, {piece}"),
+    })
 }
 
 fn metric_label(query: &Query, metric: Metric) -> String {

@@ -10,7 +10,7 @@ impl Dataset {
         self.resolve_noting(query, &mut Vec::new())
     }
 
-    /// Also notes each typo that it mends.
+    /// Also notes each typo that it corrects.
     pub(crate) fn resolve_noting(&self, query: &Query, notes: &mut Vec<String>) -> Result<Query, QueryError> {
         let mut query = query.clone();
         self.use_own_columns(&mut query)?;

@@ -156,6 +156,11 @@ fn labels_are_explained_and_no_filter_is_read_twice() {
     assert_eq!(table.sides, ["EU", "United Kingdom"]);
     assert_noted(&table, "EU means France and EIRE.");
 
+    let morning = json!({"dimension": "hour", "op": "is", "values": [8, 9, 10, 11]});
+    assert_eq!(shop.run(json!({"metrics": ["orders"], "filters": morning})).reading, "Orders, hours 8 to 11");
+    let absent = json!({"metrics": ["products"], "among": [{"keep": "products_not_sold", "period": "2011"}]});
+    assert_eq!(shop.run(absent).reading, "Products with no sale in 2011");
+
     let french = [is("country", "France"), is("country", "FR")];
     let sides = ["2010", "2011"].map(|year| json!({"period": year, "filters": french}));
     for own in [&french[..], &[]] {

@@ -157,6 +157,7 @@ fn a_one_off_is_named_with_its_reversal() {
         &month("average_order_value", "2024-01"),
         "One order, 4 on 5 January 2024 (£940.00), comes to 94.0% of the gross revenue. It was reversed 12 minutes later by 5.",
     );
+    assert_noted(&month("revenue", "2024-01"), "by 5. Both are in this figure");
     assert_noted(&month("returns", "2024"), "It reversed order 4, placed 12 minutes earlier.");
     assert_noted(&month("revenue", "2024-02"), "reversed 2 hours later by 9, which counts as a charge");
     assert!(month("gross_revenue", "2024-01-02..2024-01-04").notes.is_empty());

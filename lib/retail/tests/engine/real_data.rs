@@ -93,7 +93,6 @@ fn real_data_everyday_queries_give_the_golden_rows() {
         };
         let notes = tables.iter().map(|table| table.notes.join(" ")).collect::<String>().to_lowercase();
         let says = list(&case["says"]).iter().all(|word| notes.contains(word.as_str().unwrap()));
-        println!("{}: {} | {notes}", case["id"], tables[0].reading);
         if !says || !list(&case["readings"]).iter().any(is_given) {
             wrong.push(format!("{}: {:?}", case["id"], tables[0].rows.first()));
         }
