@@ -72,6 +72,11 @@ impl ResearchFlags {
         Ok(Some(models))
     }
 
+    /// The models that single roles use in place of `--model`.
+    pub fn other_models(&self) -> impl Iterator<Item = &ModelSpec> {
+        self.cheap_model.iter().chain(&self.faithfulness_model)
+    }
+
     /// An empty `TILL_SOURCES=` line in `.env` means no folder.
     pub fn folder(&self) -> Option<&PathBuf> {
         self.sources.as_ref().filter(|folder| !folder.as_os_str().is_empty())

@@ -1,9 +1,10 @@
 //! The flags that choose the models, limits and stages, shared by every command that answers questions.
 
+use std::collections::BTreeSet;
 use std::str::FromStr;
 use std::time::Duration;
 
-use till_agent::providers::ModelSpec;
+use till_agent::providers::{ModelSpec, Providers};
 use till_analyst::{Analyst, Limits, Models, Role, Settings};
 
 use crate::attach::AttachFlags;
@@ -53,7 +54,7 @@ pub struct AgentFlags {
 impl AgentFlags {
     pub fn settings(&self, context: &Context) -> anyhow::Result<Settings> {
         let mut settings = Settings::default();
-        settings.models = self.models.load(context)?;
+        settings.models = self.models.load(&self.limits, context)?;
         settings.simple_queries = self.models.simple_queries;
         settings.share_contacts = self.models.share_contacts;
         settings.limits = self.limits.over(settings.limits);
@@ -98,7 +99,7 @@ pub struct ModelFlags {
 }
 
 impl ModelFlags {
-    pub fn load(&self, context: &Context) -> anyhow::Result<Option<Models>> {
+    pub fn load(&self, limits: &LimitFlags, context: &Context) -> anyhow::Result<Option<Models>> {
         let roles = [
             (Role::Planner, &self.planner_model),
             (Role::DataAgent, &self.data_model),
@@ -114,12 +115,38 @@ impl ModelFlags {
             return Ok(None);
         };
         let providers = context.providers()?;
+        let specs = own_models.clone().map(|(_, spec)| spec).chain([spec]);
+        warn_of_missing_prices(specs, limits.max_cost, &providers, context);
         let mut models = Models::all(providers.model(spec)?);
         for (role, spec) in own_models {
             models = models.with(role, providers.model(spec)?);
         }
         Ok(Some(models))
     }
+}
+
+/// Warns of each model that the cost limit cannot bind. A model on this machine is presumed free, unless the
+/// user has set a limit.
+pub fn warn_of_missing_prices<'a>(
+    specs: impl IntoIterator<Item = &'a ModelSpec>,
+    max_cost: Option<f64>,
+    providers: &Providers,
+    context: &Context,
+) {
+    let may_cost = |spec: &&ModelSpec| max_cost.is_some() || !providers.settings().is_local(spec.provider());
+    let unpriced =
+        specs.into_iter().filter(may_cost).filter(|spec| providers.prices().prices(spec.id(), 0).is_none());
+    for warning in unpriced.map(|spec| no_price_warning(spec, context)).collect::<BTreeSet<_>>() {
+        terminal::eprint(format!("warning: {warning}"));
+    }
+}
+
+pub fn no_price_warning(spec: &ModelSpec, context: &Context) -> String {
+    format!(
+        "{spec} has no known price, so --max-cost cannot limit it and its cost shows as unknown. Limit it with \
+         --max-tokens, or add its price to {}.",
+        context.home.join("prices.toml").display()
+    )
 }
 
 /// The defaults are the library's, and docs/cli.md lists them.

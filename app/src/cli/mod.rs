@@ -8,6 +8,7 @@ mod data;
 mod eval;
 mod mcp;
 mod memory;
+mod models;
 mod query;
 mod research;
 mod runs;
@@ -55,6 +56,8 @@ enum Command {
     Runs(runs::Args),
     /// List, add and forget lasting memories
     Memory(memory::Args),
+    /// Check that a model can play each agent
+    Models(models::Args),
     /// Serve Till's tools over MCP on stdio
     Mcp(mcp::Args),
     /// Write a cited report on a topic
@@ -68,7 +71,7 @@ impl Command {
         match self {
             Self::Runs(args) => args.starts_runs(),
             Self::Mcp(args) => !args.serves_parent(),
-            Self::Data(_) | Self::Memory(_) | Self::Completions(_) => false,
+            Self::Data(_) | Self::Memory(_) | Self::Models(_) | Self::Completions(_) => false,
             _ => true,
         }
     }
@@ -89,6 +92,7 @@ impl Cli {
             Command::Eval(args) => eval::run(args, &context).await,
             Command::Runs(args) => runs::run(args, &context).await,
             Command::Memory(args) => memory::run(args, &context).await,
+            Command::Models(args) => models::run(args, &context).await,
             Command::Mcp(args) => mcp::run(args, &context).await,
             Command::Research(args) => research::run(args, &context).await,
             Command::Completions(args) => completions::run(&args, &context),

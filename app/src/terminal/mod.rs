@@ -1,7 +1,6 @@
 //! Output for people at a terminal, and for scripts under `--json`.
 
 mod answer;
-mod transcript;
 mod usage;
 
 use std::io::Write;
@@ -10,7 +9,6 @@ use comfy_table::{Cell, CellAlignment, ContentArrangement, Table, presets};
 use serde::Serialize;
 
 pub use answer::print_answer;
-pub use transcript::transcript;
 pub use usage::usage_table;
 
 /// Prints a line of the result. Control characters are dropped, so that text from a file or a model

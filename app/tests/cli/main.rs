@@ -5,6 +5,7 @@ mod data;
 mod eval;
 mod mcp;
 mod memory;
+mod models;
 mod research;
 mod runs;
 mod setup;

@@ -166,4 +166,7 @@ fn eval_exits_1_below_its_baseline() {
     fs::write(home.path().join("baseline.json"), baseline.to_string()).unwrap();
     let output = home.run(&["research", "eval", "--baseline", "baseline.json"]);
     assert!(output.status.code() == Some(1) && stdout(&output).contains("Regression: plan coverage fell"));
+
+    let other_mode = home.run(&["research", "eval", "--mode", "basic", "--baseline", "baseline.json"]);
+    assert!(!other_mode.status.success() && stderr(&other_mode).contains("Add --mode supervised"));
 }

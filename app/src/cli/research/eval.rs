@@ -40,7 +40,14 @@ fn parse_fraction(text: &str) -> Result<f64, &'static str> {
 pub async fn run(args: Args, flags: &Flags, context: &Context) -> anyhow::Result<ExitCode> {
     let read = |path: &PathBuf| {
         let text = fs::read_to_string(path).with_context(|| format!("Cannot read {}", path.display()))?;
-        anyhow::Ok(Evaluation::parse(&text)?)
+        let baseline = Evaluation::parse(&text)?;
+        let (before, now) = (baseline.mode, args.mode);
+        anyhow::ensure!(
+            before == now,
+            "The baseline is of {before} mode, and this run would be of {now} mode. Add --mode {before}, or save \
+             a baseline of {now} mode with --out."
+        );
+        anyhow::Ok(baseline)
     };
     let baseline = args.baseline.as_ref().map(read).transpose()?;
     let models = if flags.demo { None } else { flags.sources.models(&flags.model, &context.providers()?)? };

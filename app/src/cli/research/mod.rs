@@ -78,7 +78,7 @@ struct Limits {
     /// The longest time
     #[arg(long, global = true, value_name = "N")]
     max_seconds: Option<u32>,
-    /// The most tokens in one reply, thinking included [default: 4096]
+    /// The most tokens in one reply, thinking included [default: 8192]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     reply_tokens: Option<u32>,
 }
@@ -99,6 +99,10 @@ impl Limits {
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let Args { topic, mode, flags, command } = args;
+    if let (ModelChoice::Model(spec), false) = (&flags.model, flags.demo) {
+        let specs = flags.sources.other_models().chain([spec]);
+        crate::settings::warn_of_missing_prices(specs, flags.limits.max_cost, &context.providers()?, context);
+    }
     match command {
         Some(Command::Compare(args)) => return compare::run(args, &flags, context).await,
         Some(Command::Eval(args)) => return eval::run(args, &flags, context).await,

@@ -155,7 +155,8 @@ fn show(id: &RunId, full: bool, context: &Context) -> anyhow::Result<()> {
     }
     let started = run.started.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S");
     print(format!("{}\n{} · {} · {} · {started}\n", run.title, run.kind, run.model, standing(&run)));
-    terminal::transcript(&events, full).iter().for_each(print);
+    let transcript = till_agent::Transcript::new(&events);
+    print(if full { transcript.full() } else { transcript }.to_string());
     // An answer that models worked on ends with this table itself.
     if !agents.is_empty() && answer.as_ref().is_none_or(|answer| answer.usage.model_calls == 0) {
         let agents: Vec<_> = agents.into_iter().map(Into::into).collect();

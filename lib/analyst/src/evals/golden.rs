@@ -35,7 +35,8 @@ impl GoldenSet {
     /// Parses JSON lines, one case on each.
     pub fn parse(name: &str, text: &str) -> Result<Self, EvalError> {
         let (mut cases, mut ids) = (Vec::new(), HashSet::new());
-        let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
+        let (text, _) = encoding_rs::UTF_8.decode_with_bom_removal(text.as_bytes());
+        let lines = text.lines().zip(1..);
         for (line, number) in lines.filter(|(line, _)| !line.trim().is_empty()) {
             let place = format!("golden set {name}, line {number}");
             let case: Case = parse_versioned(line, place.clone())?;

@@ -7,7 +7,8 @@ pub(super) fn parse(source: &str, untitled: &str) -> Vec<Definition> {
     let mut definitions = Vec::new();
     let mut current = titled(untitled);
     let mut in_code = false;
-    for line in source.trim_start_matches('\u{feff}').lines().map(str::trim) {
+    let (source, _) = encoding_rs::UTF_8.decode_with_bom_removal(source.as_bytes());
+    for line in source.lines().map(str::trim) {
         in_code ^= line.starts_with("```");
         if let Some(title) = heading(line).filter(|_| !in_code) {
             definitions.push(std::mem::replace(&mut current, titled(title)));
