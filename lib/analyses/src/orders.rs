@@ -1,9 +1,9 @@
-//! Single orders and credits: which are large, and which cancel each other.
+//! Single orders and credits: which are large, and which were reversed.
 
 use std::collections::HashMap;
 
 use chrono::NaiveDate;
-use till_retail::{Bound, Comparison, Dimension, Field, Filter, Metric, Query, Unit};
+use till_retail::{Bound, Comparison, Dimension, Field, Filter, Metric, Query, Reversal, Unit};
 
 use crate::calendar::{Span, day_label};
 use crate::error::Result;
@@ -36,25 +36,10 @@ pub(crate) struct Orders {
 }
 
 impl Orders {
-    pub fn sales(shop: &Shop, span: Span, at_least: f64) -> Result<Self> {
-        Self::default().add(shop, span, Metric::GrossRevenue, at_least)
-    }
-
-    pub fn returns(shop: &Shop, span: Span, at_least: f64) -> Result<Self> {
-        Self::default().add(shop, span, Metric::Returns, at_least)
-    }
-
-    /// Returns, and manual credits too. Those name no product, so no filter on the goods can apply to them.
-    pub fn credits(shop: &Shop, span: Span, at_least: f64) -> Result<Self> {
-        let unfiltered = shop.keeping(|filter| filter.dimension == Dimension::Customer);
-        Self::returns(shop, span, at_least)?.add(&unfiltered, span, Metric::Charges, at_least)
-    }
-
-    fn add(mut self, shop: &Shop, span: Span, metric: Metric, at_least: f64) -> Result<Self> {
-        let bound = match metric {
-            Metric::Charges => Bound { metric, op: Comparison::AtMost, value: -at_least },
-            _ => Bound { metric, op: Comparison::AtLeast, value: at_least },
-        };
+    /// Those whose gross revenue, or whose returns, come to at least this amount.
+    pub fn read(shop: &Shop, span: Span, metric: Metric, at_least: f64) -> Result<Self> {
+        let (mut orders, bound) =
+            (Self::default(), Bound { metric, op: Comparison::AtLeast, value: at_least });
         // Grouping by customer leaves guests out, so they need a query of their own.
         let (has_ids, has_customers) = (shop.data.has(Field::Order), shop.data.has(Field::Customer));
         let guests = if has_customers { shop.narrowed(Filter::guests()) } else { shop.clone() };
@@ -72,49 +57,31 @@ impl Orders {
             let found =
                 shop.run(&shop.query(&[metric], &by, span).with(|query| query.having = vec![bound]))?;
             let day = usize::from(is_known);
-            self.list.extend(found.rows().map(|row| Order {
+            orders.list.extend(found.rows().map(|row| Order {
                 id: if has_ids { row.key(day + 1).into() } else { String::new() },
                 customer: if is_known { row.key(0).into() } else { String::new() },
                 day: row.day(day),
-                amount: row.value(0).abs(),
+                amount: row.value(0),
                 is_credit: metric != Metric::GrossRevenue,
             }));
-            self.inputs.push(found.table.query);
+            orders.inputs.push(found.table.query);
         }
-        Ok(self)
+        Ok(orders)
     }
 }
 
-/// For each sale, the credit that reversed it: one of the same amount to the same customer. A credit reverses
-/// only the latest such sale before it.
-pub(crate) fn reversals<'a>(sales: &[Order], credits: &'a [Order]) -> Vec<Option<&'a Order>> {
-    let mut reversed = vec![None; sales.len()];
-    for credit in credits {
-        let theirs = |sale: &Order| sale.customer == credit.customer;
-        // Known customers come first, in order, and then the guests.
-        let place = |order: &Order| {
-            (order.customer.is_empty(), order.customer.as_str())
-                .cmp(&(credit.customer.is_empty(), &credit.customer))
-        };
-        let start = sales.partition_point(|sale| place(sale).is_lt());
-        let candidates = sales.iter().enumerate().skip(start).take_while(|(_, sale)| theirs(sale));
-        let matching = candidates.filter(|&(index, sale)| {
-            sale.amount == credit.amount
-                && sale.day <= credit.day
-                && sale.id != credit.id
-                && reversed[index].is_none()
-        });
-        if let Some((index, _)) = matching.last() {
-            reversed[index] = Some(credit);
-        }
-    }
-    reversed
+/// The orders that were wholly reversed, by their ids.
+pub(crate) fn reversals(shop: &Shop) -> Result<HashMap<String, Reversal>> {
+    let all = if shop.data.has(Field::Order) { shop.data.reversed_orders()? } else { Vec::new() };
+    Ok(all.into_iter().map(|reversal| (reversal.order.clone(), reversal)).collect())
 }
 
 /// A large sale with the credit that reversed it, if one did, or a large return on its own.
 pub(crate) struct OneOff {
     pub order: Order,
     pub reversal: Option<Order>,
+    /// Whether a manual credit reversed it, so that revenue still holds the order.
+    pub is_still_counted: bool,
 }
 
 /// Large orders, the largest first.
@@ -129,17 +96,27 @@ impl OneOffs {
     pub fn find(shop: &Shop, spans: &[Span], at_least: f64) -> Result<Self> {
         let mut all = Self::default();
         for &span in spans.iter().filter(|_| shop.data.has(Field::Order)) {
-            let (sales, returns) =
-                (Orders::sales(shop, span, at_least)?, Orders::returns(shop, span, at_least)?);
-            let mut credits = Orders::default();
-            if !sales.list.is_empty() {
-                credits = Orders::credits(shop, Span { last: shop.dates().last, ..span }, at_least)?;
+            for metric in [Metric::GrossRevenue, Metric::Returns] {
+                let Orders { list, inputs } = Orders::read(shop, span, metric, at_least)?;
+                all.list.extend(list.into_iter().map(|order| OneOff {
+                    order,
+                    reversal: None,
+                    is_still_counted: false,
+                }));
+                all.inputs.extend(inputs);
             }
-            let reversed = reversals(&sales.list, &credits.list);
-            let sold = sales.list.iter().zip(reversed).map(|(order, credit)| (order, credit.cloned()));
-            let found = sold.chain(returns.list.iter().map(|order| (order, None)));
-            all.list.extend(found.map(|(order, reversal)| OneOff { order: order.clone(), reversal }));
-            all.inputs.extend([sales.inputs, returns.inputs, credits.inputs].concat());
+        }
+        let reversed = if all.list.is_empty() { HashMap::new() } else { reversals(shop)? };
+        for it in all.list.iter_mut().filter(|it| !it.order.is_credit) {
+            if let Some(Reversal { credit, reversed_at, is_charge, .. }) = reversed.get(&it.order.id) {
+                it.reversal = Some(Order {
+                    id: credit.clone(),
+                    day: reversed_at.date(),
+                    is_credit: true,
+                    ..it.order.clone()
+                });
+                it.is_still_counted = *is_charge;
+            }
         }
         let reversing: Vec<_> =
             all.list.iter().filter_map(|it| Some(it.reversal.as_ref()?.id.clone())).collect();
@@ -170,7 +147,7 @@ impl OneOffs {
             .label("reversed_by")
             .figure("reversed_amount", Unit::Money, reversed)
             .of(self.list.len());
-        for OneOff { order, reversal } in self.list.iter_mut().take(rows) {
+        for OneOff { order, reversal, .. } in self.list.iter_mut().take(rows) {
             if reversal.is_none() && !order.is_credit {
                 *reversal = returned_lines(shop, order)?;
             }
@@ -206,15 +183,18 @@ impl OneOff {
                 ),
             }
         });
+        let caveat =
+            self.is_still_counted.then(|| prose!(" (a manual credit, which revenue does not deduct)"));
         let kind = if *is_credit { "return" } else { "order" };
         prose!(
-            "{} {} of {}{} on {}{}",
+            "{} {} of {}{} on {}{}{}",
             kind,
             id,
             table.figure(row, "amount"),
             buyer,
             day_label(*day),
-            reversal
+            reversal,
+            caveat
         )
     }
 }

@@ -1,7 +1,7 @@
 //! Each known customer's purchases, and what the models expect of them.
 
 use chrono::NaiveDate;
-use till_retail::{Filter, Query};
+use till_retail::{Filter, Metric, Query};
 
 use crate::calendar::{Span, plus_days};
 use crate::error::{Result, unsupported};
@@ -45,11 +45,11 @@ impl Purchases {
     /// Leaves out the orders that were reversed within the span.
     pub fn read(shop: &Shop, span: Span) -> Result<Self> {
         let known = shop.narrowed(Filter::guests().complement());
-        let (sales, credits) =
-            (Orders::sales(&known, span, ANY_AMOUNT)?, Orders::credits(&known, span, ANY_AMOUNT)?);
-        let reversed = reversals(&sales.list, &credits.list);
+        let sales = Orders::read(&known, span, Metric::GrossRevenue, ANY_AMOUNT)?;
+        let mut reversed = reversals(shop)?;
+        reversed.retain(|_, reversal| reversal.reversed_at.date() <= span.last);
         let mut customers: Vec<Customer> = Vec::new();
-        for (sale, _) in sales.list.into_iter().zip(reversed).filter(|(_, credit)| credit.is_none()) {
+        for sale in sales.list.into_iter().filter(|sale| !reversed.contains_key(&sale.id)) {
             match customers.last_mut().filter(|customer| customer.id == sale.customer) {
                 Some(customer) => match customer.purchases.last_mut().filter(|last| last.0 == sale.day) {
                     Some(same_day) => same_day.1 += sale.amount,
@@ -60,7 +60,7 @@ impl Purchases {
                 }
             }
         }
-        Ok(Self { customers, inputs: [sales.inputs, credits.inputs].concat() })
+        Ok(Self { customers, inputs: sales.inputs })
     }
 
     /// Fits both models to the history, and predicts the `days` after it.

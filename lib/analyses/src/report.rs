@@ -132,14 +132,14 @@ impl Shown {
         prose!("{} {}", self.size(row, column), if is_one { one } else { several })
     }
 
-    /// `up 2.5%`, `down £40.00` where there is no rate, or `level`.
+    /// `up 2.5%`, `down £40.00` where there is no rate, or `unchanged`.
     pub fn movement(&self, row: usize, change: &str) -> Prose {
         let rate = format!("{change}_rate");
         let size = self.size(row, if self.value(row, &rate).is_some() { &rate } else { change });
         match self.value(row, change) {
             Some(amount) if amount > 0.0 => prose!("up {}", size),
             Some(amount) if amount < 0.0 => prose!("down {}", size),
-            _ => prose!("level"),
+            _ => prose!("unchanged"),
         }
     }
 

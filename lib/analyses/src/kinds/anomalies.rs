@@ -24,6 +24,8 @@ const MISSED_ORDERS: f64 = 10.0;
 /// What one test found.
 struct Check {
     name: &'static str,
+    /// What it examines.
+    among: &'static str,
     rule: &'static str,
     source: Query,
     examined: usize,
@@ -79,13 +81,15 @@ pub(crate) fn run(shop: &Shop, request: &Analysis, draft: &mut Draft) -> Result<
         found.map(|(row, check)| summary.count(row, "unusual", check.name.trim_end_matches('s'), check.name)),
     );
     draft.say(match found.text.is_empty() {
-        true => prose!(
-            "Nothing stands out{}: the check for {} examined {}, and found {}.",
-            &scope,
-            checks[0].name,
-            summary.figure(0, "examined"),
-            summary.figure(0, "unusual")
-        ),
+        true => {
+            let examined =
+                |(row, check): (usize, &Check)| prose!("{} {}", summary.figure(row, "examined"), check.among);
+            prose!(
+                "Nothing stands out{}, among {}.",
+                &scope,
+                Prose::list(checks.iter().enumerate().map(examined))
+            )
+        }
         false => prose!("What stands out{}: {}.", &scope, found),
     });
     checks.into_iter().filter_map(|check| check.finding).for_each(|finding| draft.say(finding));
@@ -98,7 +102,7 @@ pub(crate) fn run(shop: &Shop, request: &Analysis, draft: &mut Draft) -> Result<
 fn orders(shop: &Shop, draft: &mut Draft, span: Span) -> Result<Option<Check>> {
     const RULE: &str =
         "An order or return whose logarithm is 4.5 robust standard deviations above the median order's.";
-    let all = Orders::sales(shop, shop.dates(), ANY_AMOUNT)?;
+    let all = Orders::read(shop, shop.dates(), Metric::GrossRevenue, ANY_AMOUNT)?;
     let sizes = || all.list.iter().map(|order| order.amount.ln());
     let Some(usual) = median(sizes()).filter(|_| all.list.len() >= FEWEST_FIGURES) else { return Ok(None) };
     // Where most orders cost the same, a second item is no anomaly.
@@ -122,6 +126,7 @@ fn orders(shop: &Shop, draft: &mut Draft, span: Span) -> Result<Option<Check>> {
     let source = all.inputs.into_iter().next().unwrap_or_default();
     Ok(Some(Check {
         name: "very large orders",
+        among: "orders",
         rule: RULE,
         source,
         examined,
@@ -197,6 +202,7 @@ impl Days {
         });
         Some(Check {
             name: "unusual days",
+            among: "trading days",
             rule: RULE,
             source: self.source.clone(),
             examined: judged.len(),
@@ -245,6 +251,7 @@ impl Days {
         });
         (examined > 0).then(|| Check {
             name: "closures",
+            among: "days that usually have sales",
             rule: RULE,
             source: self.source.clone(),
             examined,
@@ -363,6 +370,7 @@ fn products(shop: &Shop, draft: &mut Draft, span: Span) -> Result<Option<Check>>
     });
     Ok(Some(Check {
         name: "product swings",
+        among: "figures of single products",
         rule: RULE,
         source: found.query().clone(),
         examined: judged.len(),

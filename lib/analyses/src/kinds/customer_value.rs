@@ -56,7 +56,7 @@ pub(crate) fn run(shop: &Shop, _: &Analysis, draft: &mut Draft) -> Result<()> {
     let tests = Backtest::run(&purchases, history, ahead.days());
     let method = format!(
         "{METHOD} {}",
-        tests.as_ref().map_or("The history is too short for a backtest.".into(), |it| it.summary(shop))
+        tests.as_ref().map_or("The history allows no backtest.".into(), |it| it.summary(shop))
     );
     let sheet = |title: &str| {
         Sheet::new(format!("{title}{}, {}", shop.subject(), ahead.label()), &method, &purchases.inputs)
@@ -162,9 +162,9 @@ pub(crate) fn run(shop: &Shop, _: &Analysis, draft: &mut Draft) -> Result<()> {
     }
     match tests {
         Some(tests) => tests.report(&purchases, draft),
-        None => draft.say(prose!(
-            "The history is too short for a backtest, so the error of this estimate is unknown."
-        )),
+        None => {
+            draft.say(prose!("The history allows no backtest, so the error of this estimate is unknown."))
+        }
     }
     parameters(&valuation, &purchases, draft);
     if ahead.days() > history.days() {
@@ -207,9 +207,7 @@ fn parameters(valuation: &Valuation, purchases: &Purchases, draft: &mut Draft) {
         }
         None => "Estimated revenue is not adjusted for the season, which needs a year of history.",
     });
-    draft.note(
-        "Estimates are before returns, and leave out orders that a credit of the same amount reversed.",
-    );
+    draft.note("Estimates are before returns, and leave out orders that were wholly reversed.");
     draft.show(sheet);
 }
 

@@ -200,7 +200,8 @@ fn backtest(draft: &mut Draft, series: &Series, scores: &[Score], chosen: usize,
     let baseline = series.describe(scores[0].method);
     let method = format!(
         "Each method predicts the latest {step}s from only what was known before. The one to beat is {baseline}, and \
-         another is chosen only if its error is lower by a share of 1 ÷ √({step}s tested + 3)."
+         another is chosen only if its error is lower by a share of 1 ÷ √({step}s tested + 3). That takes four \
+         {step}s, unless the one to beat is off by over a quarter."
     );
     let mut sheet = Sheet::new("Backtest of the methods", method, [source])
         .label("method")

@@ -82,14 +82,18 @@ pub(crate) fn run(shop: &Shop, request: &Analysis, draft: &mut Draft) -> Result<
         if found.table.groups > 1 {
             let table = draft.show_found(found);
             let key = table.text(0, by.name());
-            if by != Dimension::Country {
-                leaders.push(prose!("{} ({})", shop.name(&by, key), table.figure(0, "revenue")));
+            if by != Dimension::Country && table.value(0, "revenue") > Some(0.0) {
+                leaders.push(prose!("{} from {}", table.figure(0, "revenue"), shop.name(&by, key)));
                 draft.offer(format!("Tell me about {by} {key}"));
             }
         }
     }
     if !leaders.is_empty() {
-        draft.say(prose!("The most revenue comes from {}.", Prose::list(leaders)));
+        draft.say(prose!(
+            "The largest {} {}.",
+            if leaders.len() == 1 { "part is" } else { "parts are" },
+            Prose::list(leaders)
+        ));
     }
     match single.map(|filter| (&filter.dimension, &filter.values[0])) {
         Some((Dimension::Customer, id)) => draft.offer(format!("Predicted value of customer {id}")),

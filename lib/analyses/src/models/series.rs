@@ -169,7 +169,9 @@ impl<'a> Series<'a> {
             1.0 - score.error / score.baseline_error - 1.0 / (score.steps as f64 + 3.0).sqrt()
         };
         let can_predict = |score: &&Score| self.predict(score.method, self.values.len(), 1).is_some();
-        let winners = scores.iter().filter(can_predict).filter(|score| gain(score) > 0.0);
+        // A trial or two can show only that the one to beat is far off.
+        let is_tested = |score: &&Score| score.steps >= FEW_ERRORS || score.baseline_error > 0.25;
+        let winners = scores.iter().filter(can_predict).filter(is_tested).filter(|score| gain(score) > 0.0);
         let chosen =
             winners.max_by(|a, b| gain(a).total_cmp(&gain(b))).map_or(baseline, |score| score.method);
         Some((scores, chosen))

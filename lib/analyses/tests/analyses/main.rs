@@ -3,5 +3,7 @@
 
 mod explain_change;
 mod predictions;
+mod real_data;
 mod shop;
+mod thin_data;
 mod unusual;

@@ -213,8 +213,10 @@ impl<'a> Views<'a> {
         let mut sides = [side("added", true), side("took away", false)];
         sides.rotate_left(usize::from(self.shift.change() < 0.0));
         if found.table.rows.len() > 1 && sides.iter().any(Option::is_some) {
-            self.findings
-                .push((0.15, prose!("By kind of customer, {}.", Prose::list(sides.into_iter().flatten()))));
+            self.findings.push((
+                WORTH_SAYING,
+                prose!("By kind of customer, {}.", Prose::list(sides.into_iter().flatten())),
+            ));
         }
         Ok(())
     }
@@ -315,7 +317,14 @@ impl<'a> Views<'a> {
         };
         let shown = found.list.iter().take(table.rows()).enumerate();
         let weighed = shown.map(|(row, it)| {
-            (prominence(self.weight(effect(&it.order) + it.reversal.as_ref().map_or(0.0, effect))), row, it)
+            (
+                prominence(self.weight(
+                    effect(&it.order)
+                        + it.reversal.as_ref().filter(|_| !it.is_still_counted).map_or(0.0, effect),
+                )),
+                row,
+                it,
+            )
         });
         let Some((weight, row, one_off)) = weighed.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|it| it.0 > 0.0)
         else {
