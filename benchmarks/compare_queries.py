@@ -25,10 +25,7 @@ def compare(
 
 
 def rows(bench: Bench) -> list[Row]:
-    tenfold = [bench.work / f"tenfold-{sheet.name}" for sheet in bench.sheets]
-    for sheet, copy in zip(bench.sheets, tenfold, strict=True):
-        if not copy.exists():
-            bench.peer("tenfold.py", [sheet, copy])
+    tenfold = bench.tenfold()
     peer, till, memory = compare(bench, "real", bench.sheets, repeats=5)
     peer_10, till_10, memory_10 = compare(bench, "tenfold", tenfold, repeats=3)
     own = "Till at the real size"

@@ -67,6 +67,14 @@ class Bench:
             self.imported.add(name)
         return home
 
+    def tenfold(self) -> list[Path]:
+        """The sheets at ten times their lines, made once."""
+        copies = [self.work / f"tenfold-{sheet.name}" for sheet in self.sheets]
+        for sheet, copy in zip(self.sheets, copies, strict=True):
+            if not copy.exists():
+                self.peer("tenfold.py", [sheet, copy])
+        return copies
+
     def till(self, home: Path, arguments: Command, variables: dict[str, str] | None = None) -> Process:
         return measure([self.binaries / "till", *arguments, "--json", "--home", home], variables)
 

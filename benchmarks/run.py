@@ -12,6 +12,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import compare_analyses
 import compare_ask
 import compare_loop
 import compare_queries
@@ -20,6 +21,7 @@ from harness import CHECKOUT, HERE, SHEETS, Bench, say
 
 PARTS = {
     "queries": compare_queries.rows,
+    "analyses": compare_analyses.rows,
     "ask": compare_ask.rows,
     "loop": compare_loop.rows,
     "tokens": count_tokens.rows,

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use till_agent::providers::{PriceTable, ProviderSettings, Providers};
 use till_agent::{Agent, Run, Tool, ToolOutput, ToolSpec, TraceStore};
+use till_analyses::{Analysis, analyze};
 use till_retail::Query;
 use till_retail::store::Store;
 
@@ -20,8 +21,11 @@ fn main() -> anyhow::Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let result = match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["queries", data, cases, repeats] => time_queries(data, cases, repeats.parse()?)?,
+        ["analysis", data, request, repeats] => time_analysis(data, request, repeats.parse()?)?,
         ["loop", url, repeats] => time_loop(url, repeats.parse()?)?,
-        _ => bail!("give `queries DATA CASES REPEATS` or `loop URL REPEATS`, or run benchmarks/run.py"),
+        _ => bail!(
+            "give `queries DATA CASES REPEATS`, `analysis DATA JSON REPEATS` or `loop URL REPEATS`, or run benchmarks/run.py"
+        ),
     };
     println!("{result}");
     Ok(())
@@ -43,6 +47,20 @@ fn time_queries(data: &str, cases: &str, repeats: usize) -> anyhow::Result<Value
         results.insert(case.id, json!({ "seconds": seconds, "rows": rows }));
     }
     Ok(results.into())
+}
+
+/// An analysis's times in seconds, and the rows of its tables.
+fn time_analysis(data: &str, request: &str, repeats: usize) -> anyhow::Result<Value> {
+    let data = Store::open(data).load_selected()?;
+    let request: Analysis = serde_json::from_str(request)?;
+    let (mut seconds, mut tables) = (Vec::new(), Vec::new());
+    for _ in 0..repeats {
+        let started = Instant::now();
+        tables = analyze(&data, &request)?.tables;
+        seconds.push(started.elapsed().as_secs_f64());
+    }
+    let rows: Vec<_> = tables.into_iter().flat_map(|table| table.rows).collect();
+    Ok(json!({ "seconds": seconds, "rows": rows }))
 }
 
 /// The seconds of each whole run against the mock at `url`, with its trace written to disk.
