@@ -95,7 +95,7 @@ pub struct ModelFlags {
     simple_queries: bool,
     /// Let models read customers' names and email addresses
     #[arg(long, env = "TILL_SHARE_CONTACTS", value_parser = clap::builder::BoolishValueParser::new())]
-    share_contacts: bool,
+    pub share_contacts: bool,
 }
 
 impl ModelFlags {

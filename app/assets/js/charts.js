@@ -159,7 +159,59 @@ function heat(spec, theme) {
   };
 }
 
-const KINDS = { bars: byLabel("bar", "y", bar), columns: byLabel("bar", "x", bar), line: byLabel("line", "x", line), scatter, heat };
+/** Each part floats from where the one before ended, and the last bar is their total. */
+function waterfall(spec, theme) {
+  const [{ name, values }] = spec.series;
+  const isTotal = (index) => index === values.length - 1;
+  let level = 0;
+  const spans = values.map((value, index) => (isTotal(index) ? [0, value] : [level, (level += value ?? 0)]));
+  const colours = values.map((value, index) => (isTotal(index) ? theme.muted : theme.series(value < 0 ? 3 : 0)));
+  const chart = byLabel("bar", "y", bar)(spec, theme);
+  Object.assign(chart.data.datasets[0], { data: spans, backgroundColor: colours, borderSkipped: false, minBarLength: 2 });
+  chart.options.plugins.tooltip.callbacks.label = ({ dataIndex }) => `${name}: ${format(values[dataIndex], spec.y.unit)}`;
+  return chart;
+}
+
+/** The estimate is dashed and its interval shaded. Both start from the last figure that is known. */
+function band(spec, theme) {
+  const chart = byLabel("line", "x", line)(spec, theme);
+  const [actual, estimate, low, high] = chart.data.datasets;
+  const known = estimate.data.findIndex((value) => value !== null) - 1;
+  const colour = theme.series(1);
+  for (const dataset of [estimate, low, high]) {
+    if (known >= 0) dataset.data[known] = actual.data[known];
+    Object.assign(dataset, { borderColor: colour, pointBackgroundColor: colour });
+  }
+  Object.assign(estimate, { borderDash: [5, 4], pointRadius: ({ dataIndex }) => (dataIndex > known ? 2.5 : 0) });
+  Object.assign(low, { borderWidth: 0, pointRadius: 0, pointHoverRadius: 0 });
+  Object.assign(high, { borderWidth: 0, pointRadius: 0, pointHoverRadius: 0, fill: "-1", backgroundColor: fade(colour, 0.18) });
+  const { legend, tooltip } = chart.options.plugins;
+  legend.labels.filter = ({ datasetIndex }) => datasetIndex < 2;
+  tooltip.filter = ({ raw, datasetIndex, dataIndex }) => raw !== null && (datasetIndex === 0 || dataIndex > known);
+  return chart;
+}
+
+function curve(spec, theme) {
+  const chart = scatter(spec, theme);
+  const colour = theme.series(0);
+  Object.assign(chart.data.datasets[0], { showLine: true, borderColor: colour, borderWidth: 2, pointRadius: 2.5, pointHoverRadius: 5, pointBackgroundColor: colour, backgroundColor: fade(colour, 0.1), fill: "+1" });
+  chart.data.datasets.push({ label: "If all were equal", data: [{ x: 0, y: 0 }, { x: 1, y: 1 }], showLine: true, borderColor: theme.muted, borderWidth: 1, borderDash: [4, 4], pointRadius: 0 });
+  return chart;
+}
+
+const touching = (colour) => ({ backgroundColor: colour, borderRadius: 2, categoryPercentage: 1, barPercentage: 0.96 });
+
+const KINDS = {
+  bars: byLabel("bar", "y", bar),
+  columns: byLabel("bar", "x", bar),
+  histogram: byLabel("bar", "x", touching),
+  line: byLabel("line", "x", line),
+  scatter,
+  heat,
+  waterfall,
+  band,
+  curve,
+};
 const HEIGHTS = {
   bars({ labels, series }) {
     const together = Math.max(...labels.map((_, index) => series.filter(({ values }) => values[index] !== null).length));
@@ -167,4 +219,5 @@ const HEIGHTS = {
   },
   heat: ({ series }) => 100 + Math.min(series.length * 24, 360),
   scatter: () => 340,
+  waterfall: ({ labels }) => 64 + labels.length * 32,
 };

@@ -5,7 +5,8 @@ use std::process::ExitCode;
 use serde_json::json;
 use till_analyst::{AnswerUsage, Ask, Outcome};
 
-use super::attend::{AttendFlags, report};
+use super::attend::AttendFlags;
+use super::csv::CsvFlag;
 use crate::context::Context;
 use crate::settings::AgentFlags;
 use crate::terminal;
@@ -19,12 +20,15 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     #[command(flatten)]
+    csv: CsvFlag,
+    #[command(flatten)]
     agents: AgentFlags,
     #[command(flatten)]
     attend: AttendFlags,
 }
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
+    args.csv.check(context)?;
     let analyst = match args.agents.analyst(context).await {
         Ok(analyst) => analyst,
         Err(error) if context.json => return report_setup_failure(&error),
@@ -35,7 +39,7 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         ask = ask.session(session);
     }
     let answer = args.attend.attend(|controls| analyst.ask(ask.controls(controls))).await;
-    report(&answer, context)
+    args.csv.report(&answer, analyst.dataset(), context).await
 }
 
 /// Scripts get the shape of an answer even where a missing key or a damaged data set left no run.

@@ -31,6 +31,7 @@ impl Args {
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     let mut settings = Settings::default();
     settings.models = args.models.load(&args.limits, context)?;
+    settings.share_contacts = args.models.share_contacts;
     settings.limits = args.limits.over(settings.limits);
     let server = match args.for_parent {
         None => Server::new(context.stores(), settings),

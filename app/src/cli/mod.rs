@@ -1,9 +1,11 @@
 //! The command line: one module for each command.
 
+mod analyze;
 mod ask;
 mod attend;
 mod chat;
 mod completions;
+mod csv;
 mod data;
 mod eval;
 mod mcp;
@@ -48,6 +50,8 @@ enum Command {
     Chat(chat::Args),
     /// Run a Query given as JSON
     Query(query::Args),
+    /// Run an analysis: an overview, why a figure changed, a forecast and more
+    Analyze(analyze::Args),
     /// Import, fetch, list and select data sets
     Data(data::Args),
     /// Score a golden set of questions
@@ -88,6 +92,7 @@ impl Cli {
             Command::Ask(args) => ask::run(args, &context).await,
             Command::Chat(args) => chat::run(args, &context).await,
             Command::Query(args) => query::run(args, &context).await,
+            Command::Analyze(args) => analyze::run(args, &context).await,
             Command::Data(args) => data::run(args, &context).await,
             Command::Eval(args) => eval::run(args, &context).await,
             Command::Runs(args) => runs::run(args, &context).await,

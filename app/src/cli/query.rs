@@ -6,7 +6,8 @@ use anyhow::Context as _;
 use till_analyst::{Ask, Settings};
 use till_retail::Query;
 
-use super::attend::{AttendFlags, report};
+use super::attend::AttendFlags;
+use super::csv::CsvFlag;
 use crate::context::Context;
 
 #[derive(clap::Args)]
@@ -21,10 +22,13 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     row_limit: Option<u32>,
     #[command(flatten)]
+    csv: CsvFlag,
+    #[command(flatten)]
     attend: AttendFlags,
 }
 
 pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
+    args.csv.check(context)?;
     let text = match args.query.as_str() {
         "-" => std::io::read_to_string(std::io::stdin()).context("Cannot read the Query from stdin")?,
         _ => args.query,
@@ -38,5 +42,5 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
     settings.limits.row_limit = args.row_limit.unwrap_or(u32::MAX) as usize;
     let analyst = context.analyst().await?.with_settings(settings);
     let answer = args.attend.attend(|controls| analyst.ask(ask.controls(controls))).await;
-    report(&answer, context)
+    args.csv.report(&answer, analyst.dataset(), context).await
 }

@@ -9,6 +9,7 @@ use futures::StreamExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use till_agent::{Decision, Event, RunId, RunPage, StoreError};
+use till_analyses::Analysis;
 use till_analyst::Ask;
 
 use super::runner::{self, Trace};
@@ -18,6 +19,7 @@ use super::{AppState, Preferences, WebError, WebResult, blocking, live};
 pub(super) fn routes() -> Router<AppState> {
     Router::new()
         .route("/api/ask", post(ask))
+        .route("/api/analyze", post(analyze))
         .route("/api/runs", get(list))
         .route("/api/runs/{id}", get(show))
         .route("/api/runs/{id}/events", get(events))
@@ -38,9 +40,39 @@ async fn ask(
     preferences: Preferences,
     Json(body): Json<Question>,
 ) -> WebResult<Response> {
-    let ask = body.session.into_iter().fold(Ask::question(body.question), Ask::session);
-    let started = runner::start(&state, &preferences, ask).await?;
-    if body.wait == Some(false) {
+    reply(&state, &preferences, Ask::question(body.question), body.session, body.wait).await
+}
+
+/// The fields of an analysis, and those that say how to run it.
+#[derive(Deserialize)]
+struct AnalysisRequest {
+    session: Option<String>,
+    wait: Option<bool>,
+    // Parsed in a second step, because a flattened struct cannot refuse unknown fields.
+    #[serde(flatten)]
+    analysis: Value,
+}
+
+async fn analyze(
+    State(state): State<AppState>,
+    preferences: Preferences,
+    Json(body): Json<AnalysisRequest>,
+) -> WebResult<Response> {
+    let analysis = Analysis::deserialize(body.analysis).map_err(|error| {
+        WebError::new(StatusCode::UNPROCESSABLE_ENTITY, format!("This is not an analysis: {error}."))
+    })?;
+    reply(&state, &preferences, Ask::analysis(analysis), body.session, body.wait).await
+}
+
+async fn reply(
+    state: &AppState,
+    preferences: &Preferences,
+    ask: Ask,
+    session: Option<String>,
+    wait: Option<bool>,
+) -> WebResult<Response> {
+    let started = runner::start(state, preferences, session.into_iter().fold(ask, Ask::session)).await?;
+    if wait == Some(false) {
         return Ok((StatusCode::ACCEPTED, Json(json!({ "run_id": started.id }))).into_response());
     }
     let answer = started.answer.await?.ok_or_else(|| {

@@ -1,5 +1,6 @@
 //! Runs the built `till` as a user would.
 
+mod analyze;
 mod ask;
 mod data;
 mod eval;

@@ -1,6 +1,7 @@
 //! Starts the built `till serve` and uses it over HTTP, and through a browser.
 
 mod access;
+mod analyses;
 mod api;
 mod chromium;
 mod data;

@@ -17,9 +17,11 @@ use serde_json::{Value, json};
 use till_agent::{
     ApprovalRequest, CancellationToken, Decision, Run, ToolCall, ToolOutput, ToolSpec, Toolbox, schema_of,
 };
+use till_retail::Dataset;
 use till_retail::store::Store;
 use tokio::sync::Mutex;
 
+use crate::agents::contacts::each_text;
 use crate::pipeline::SAMPLE_NOTE;
 use crate::tools::{self, AnalysisResult, Definitions, Description, Matches, QueryResult};
 use crate::{Analyst, Answer, Ask, Controls, Home, Outcome, Role, Settings};
@@ -161,11 +163,41 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let analyst = self.analyst().await?;
-        let arguments = Value::Object(request.arguments.unwrap_or_default());
-        if request.name == ASK && self.is_public() {
-            return Ok(ask(&analyst, arguments, context.ct).await.into());
+        let mut arguments = Value::Object(request.arguments.unwrap_or_default());
+        // A client is usually a hosted model. A parent Till hides contacts from its own models.
+        let (dataset, hides) = (analyst.dataset(), self.is_public() && !analyst.settings().share_contacts);
+        if hides {
+            each_text(&mut arguments, &|text| *text = dataset.reveal_contacts(text).into_owned());
         }
-        self.call(&analyst, ToolCall::new("", request.name, arguments)).await.map(Into::into)
+        let result = match request.name == ASK && self.is_public() {
+            true => ask(&analyst, arguments, context.ct).await,
+            false => self.call(&analyst, ToolCall::new("", request.name, arguments)).await?,
+        };
+        Ok(if hides { without_contacts(result, dataset) } else { result }.into())
+    }
+}
+
+fn without_contacts(result: CallToolResult, dataset: &Dataset) -> CallToolResult {
+    let Some(mut data) = result.structured_content else {
+        let texts = result.content.iter().filter_map(ContentBlock::as_text);
+        return CallToolResult::error(
+            texts.map(|it| ContentBlock::text(dataset.hide_contacts(&it.text))).collect(),
+        );
+    };
+    // A stand-in is not as long as a name, so the receipts after it move.
+    let text =
+        data.get("answer").or(data.get("findings")).and_then(Value::as_str).unwrap_or_default().to_owned();
+    for receipt in data.get_mut("receipts").and_then(Value::as_array_mut).into_iter().flatten() {
+        for end in ["start", "end"] {
+            let before = receipt[end].as_u64().and_then(|place| text.get(..place as usize));
+            receipt[end] = json!(dataset.hide_contacts(before.unwrap_or_default()).len());
+        }
+    }
+    each_text(&mut data, &|text| *text = dataset.hide_contacts(text).into_owned());
+    if result.is_error == Some(true) {
+        CallToolResult::structured_error(data)
+    } else {
+        CallToolResult::structured(data)
     }
 }
 

@@ -6,6 +6,7 @@ use till_analyst::receipts::Receipt;
 use till_analyst::{Answer, Citation, Offer, Outcome, export};
 use till_retail::Dataset;
 
+use super::analysis;
 use super::table::{self, CellRef};
 use crate::web::sidebar::{dataset_badge, reader_badge};
 use crate::web::ui::{Icon, Notice, Tone, format};
@@ -22,7 +23,7 @@ pub(super) fn answer(answer: &Answer, events: &[Event], dataset: Option<&Dataset
     let (instead, next) =
         if answer.tables.is_empty() { (offers(answer), None) } else { (None, offers(answer)) };
     html! {
-        {statement(answer, events)} {exports(answer, events)} {instead} {results}
+        {statement(answer, events)} {exports(answer, events)} {instead} {analysis::chips(answer, dataset)} {results}
         <ul class="notes">{notes}</ul>
         {next} {citations} {footer(answer)}
     }

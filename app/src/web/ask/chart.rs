@@ -28,7 +28,7 @@ pub fn fitting_chart(table: &Table) -> Option<ChartSpec> {
     match Fit::fitting(table)? {
         Fit::Bars { label, value, series } => {
             let is_time = table.columns.get(label)?.dimension.as_ref().is_some_and(Dimension::is_time);
-            let is_ranked = table.query.row_order() != till_retail::Sort::Key;
+            let is_ranked = table.working.is_some() || table.query.row_order() != till_retail::Sort::Key;
             let kind = if is_time && !is_ranked { ChartKind::Columns } else { ChartKind::Bars };
             pivot(table, kind, label, series, value)
         }
@@ -48,6 +48,32 @@ pub fn fitting_chart(table: &Table) -> Option<ChartSpec> {
             let series = table.rows.iter().filter_map(point).collect();
             let (x, y) = (axis(table, table.columns.get(x)?), axis(table, table.columns.get(y)?));
             Some(ChartSpec { kind: ChartKind::Scatter, labels: Vec::new(), series, x, y })
+        }
+        Fit::Histogram { label, value } => pivot(table, ChartKind::Histogram, label, None, value),
+        Fit::Waterfall { label, value } => {
+            let mut spec = pivot(table, ChartKind::Waterfall, label, None, value)?;
+            let parts = &mut spec.series.first_mut()?.values;
+            parts.push(Some(parts.iter().flatten().sum()));
+            spec.labels.push("Whole change".to_owned());
+            Some(spec)
+        }
+        Fit::Band { x, actual, estimate, low, high } => {
+            let mut spec = pivot(table, ChartKind::Band, x, None, actual)?;
+            for (name, column) in
+                [("Estimate", estimate), ("80% interval, low", low), ("80% interval, high", high)]
+            {
+                let series = pivot(table, ChartKind::Band, x, None, column)?.series.pop()?;
+                spec.series.push(Series { name: name.to_owned(), ..series });
+            }
+            Some(spec)
+        }
+        Fit::Curve { x, y } => {
+            let point = |row: &Vec<Cell>| Some([row.get(x)?.as_f64()?, row.get(y)?.as_f64()?]);
+            let points = [[0.0, 0.0]].into_iter().chain(table.rows.iter().filter_map(point)).collect();
+            let y = axis(table, table.columns.get(y)?);
+            let series = vec![Series { name: y.title.clone(), points, ..Series::default() }];
+            let x = Axis::new("Share of the list, from the largest down", Unit::Ratio);
+            Some(ChartSpec { kind: ChartKind::Curve, labels: Vec::new(), series, x, y })
         }
         _ => None,
     }

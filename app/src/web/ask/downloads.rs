@@ -22,14 +22,19 @@ pub(super) async fn table(
     let answer = Trace::load(&state, &id).await?.answer()?;
     let selected = state.dataset().await.ok();
     blocking(move || {
-        let table = answer.tables.iter().find(|table| file.strip_suffix(".csv") == Some(&table.id));
-        let table = table.ok_or_else(|| WebError::not_found("This run has no such table."))?;
+        let index = answer.tables.iter().position(|table| file.strip_suffix(".csv") == Some(&table.id));
+        let index = index.ok_or_else(|| WebError::not_found("This run has no such table."))?;
+        let table = &answer.tables[index];
         let name = format!("till-{id}-{}", table.id);
-        if !table.query.shortened {
+        if !table.query.shortened && (table.working.is_none() || table.groups <= table.rows.len()) {
             return Ok(csv(&name, export::csv(table)));
         }
-        Ok(match data_behind(&answer, table, 0..table.rows.len(), selected.as_deref()) {
-            Some(dataset) => csv(&name, export::csv(&dataset.query(&table.query.in_full())?)),
+        let dataset = match table.working {
+            Some(_) => selected.as_deref(),
+            None => data_behind(&answer, table, 0..table.rows.len(), selected.as_deref()),
+        };
+        Ok(match dataset.and_then(|dataset| export::whole_table(&answer, index, dataset)) {
+            Some(whole) => csv(&name, export::csv(&whole)),
             None => csv(&format!("{name}-first-{}-rows", table.rows.len()), export::csv(table)),
         })
     })

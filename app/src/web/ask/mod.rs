@@ -1,5 +1,6 @@
 //! The Ask page: a conversation, in which each turn is drawn from its run's events.
 
+mod analysis;
 mod answer;
 mod approval;
 mod chart;
@@ -39,6 +40,7 @@ pub fn routes() -> Router<AppState> {
         .route("/", get(page))
         .route("/ask", post(ask))
         .route("/ask/edit", post(edit::run_edited))
+        .route("/ask/analysis", post(analysis::run_edited))
         .route("/definitions/{id}", get(receipt::definition))
         .route("/runs/{id}/live", get(turn::follow))
         .route("/runs/{id}/stop", post(stop))

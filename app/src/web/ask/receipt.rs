@@ -12,6 +12,7 @@ use till_analyst::{AgentUsage, Answer};
 use till_retail::{Column, Dataset, LineKind, LinePage, OrderLine, Unit};
 
 use super::Drawer;
+use super::analysis::derivation;
 use super::table::CellRef;
 use super::working::working;
 use crate::web::runner::Trace;
@@ -72,9 +73,9 @@ pub(super) async fn receipt(
         let cell = CellRef { run: &id, table: &table.id, row: wanted.row, column: wanted.column };
         let glossary = state.home().glossary();
         let definitions: Html = glossary.for_column(column, &table.query).into_iter().map(meaning).collect();
-        let evidence = match table.is_derived() {
-            true => method(table),
-            false => {
+        let evidence = match &table.working {
+            Some(working) => derivation(table, working, cell.row, cell.column, selected.as_deref()),
+            None => {
                 let dataset = data_behind(&answer, table, cell.row..cell.row + 1, selected.as_deref());
                 let page = dataset.map(|dataset| {
                     dataset.lines_behind(&table.query, cell.row, &column.name, wanted.offset, LINES_PER_PAGE)
@@ -106,12 +107,6 @@ pub(super) async fn receipt(
         Ok(slip(&headers, "Receipt", &source(&answer), content))
     })
     .await
-}
-
-/// A table that was worked out from others has no lines of its own, and its notes say how.
-fn method(table: &ResultTable) -> Html {
-    let notes: Html = table.notes.iter().map(|note| html! { <p>{note.as_str()}</p> }).collect();
-    html! { <section><h3>"Method"</h3><p>{table.reading.as_str()}</p>{notes}</section> }
 }
 
 fn source(answer: &Answer) -> String {

@@ -17,6 +17,14 @@ pub enum ChartKind {
     /// A row for each series and a column for each label.
     Heat,
     Scatter,
+    /// The values are the parts of a change, and the last is their total.
+    Waterfall,
+    /// Four series: what happened, the estimate, and the two ends of its interval.
+    Band,
+    /// One series of `points`, beside the diagonal of equal shares.
+    Curve,
+    /// Standing bars that touch.
+    Histogram,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -35,7 +43,7 @@ pub struct ChartSpec {
 pub struct Series {
     pub name: String,
     pub values: Vec<Option<f64>>,
-    /// A scatter's `[x, y]` pairs, in place of `values`.
+    /// A scatter's or a curve's `[x, y]` pairs, in place of `values`.
     pub points: Vec<[f64; 2]>,
 }
 

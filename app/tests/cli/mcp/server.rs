@@ -78,6 +78,21 @@ fn stdout_holds_only_protocol_under_full_logging() {
 }
 
 #[test]
+fn an_analysis_keeps_its_receipts_and_hides_email_addresses() {
+    let home = Home::new();
+    let orders = "Order,Date,Amount,Customer\n1,2024-01-15,30.00,annabel@example.com\n2,2024-01-16,10.00,bo@example.com\n";
+    crate::shop::import(&home, orders);
+    let mut session = Session::open(home.command().stderr(Stdio::null()));
+    let result = session.call("analyze", json!({ "kind": "concentration" }));
+    let (findings, receipt) =
+        (&result["structuredContent"]["findings"], &result["structuredContent"]["receipts"][1]);
+    let [start, end] = ["start", "end"].map(|end| receipt[end].as_u64().unwrap() as usize);
+    assert_eq!(&findings.as_str().unwrap()[start..end], "75.0%");
+    assert!(findings.to_string().contains("person_") && !result.to_string().contains("annabel"), "{result}");
+    session.close();
+}
+
+#[test]
 fn a_bad_call_does_not_end_the_server() {
     let home = shop();
     let mut session = Session::open(home.command().stderr(Stdio::null()));
@@ -87,7 +102,7 @@ fn a_bad_call_does_not_end_the_server() {
     assert_eq!(session.request("no/such/method", json!({}))["error"]["code"], -32601);
     let every_row = json!({ "metrics": ["revenue"], "by": ["order"], "top": 5_000 });
     for (tool, arguments, expected) in [
-        ("query", json!({ "queries": [{ "metrics": ["profit"] }] }), "revenue"),
+        ("query", json!({ "queries": [{ "metrics": ["happiness"] }] }), "revenue"),
         ("query", json!({ "queries": [] }), "no query"),
         ("query", json!({ "queries": [every_row] }), "row limit"),
         ("lookup", json!({ "dimension": "planet", "text": "Mars" }), "country"),

@@ -65,7 +65,7 @@ fn swap(text: &mut String, swapped: impl Fn(&str) -> Cow<'_, str>) {
     *text = swapped(text).into_owned();
 }
 
-fn each_text(value: &mut Value, change: &impl Fn(&mut String)) {
+pub(crate) fn each_text(value: &mut Value, change: &impl Fn(&mut String)) {
     match value {
         Value::String(text) => change(text),
         Value::Array(items) => items.iter_mut().for_each(|item| each_text(item, change)),
