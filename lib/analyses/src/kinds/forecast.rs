@@ -3,7 +3,7 @@
 use till_retail::{Dimension, Metric, Query, Shape, Unit};
 
 use crate::Analysis;
-use crate::calendar::{Grain, Span, plus_days};
+use crate::calendar::{Grain, Span, day_label, plus_days};
 use crate::error::{Result, invalid, unsupported};
 use crate::models::series::{Estimate, Method, Score, Series};
 use crate::prose::{Prose, capitalised};
@@ -27,6 +27,10 @@ pub(crate) fn run(shop: &Shop, request: &Analysis, draft: &mut Draft) -> Result<
     }
     let mut history = shop.period()?;
     let (grain, target) = target(shop, request, history)?;
+    if request.target.is_none() && request.days.or(request.months).is_none() {
+        let (label, last) = (target.label(), day_label(history.last));
+        draft.note(format!("No period was named, so this is {label}, the first to start after {last}."));
+    }
     if target.last <= history.last {
         history.last = plus_days(target.first, -1);
         draft.note(format!(
@@ -95,15 +99,15 @@ pub(crate) fn run(shop: &Shop, request: &Analysis, draft: &mut Draft) -> Result<
     );
     let mut sheet = with_estimates(sheet, capitalised(&series.describe(method)) + ".")
         .plot(Shape::Band, &[grain.dimension().name(), metric.name(), &column, "low_80", "high_80"]);
-    let shown = steps.len().min(SHOWN_HISTORY);
-    for (&step, &value) in steps.iter().zip(&values).skip(steps.len() - shown) {
-        sheet.push(cells![Grain::key(step), value, None::<f64>, None::<f64>, None::<f64>]);
-    }
     // Where the history was cut short, the data may hold what really followed.
     let known = ahead.partition_point(|step| step.last <= shop.dates().last);
     let followed = if known > 0 { shop.series(metric, grain, &ahead[..known])?.0 } else { Vec::new() };
-    for (index, (&step, &estimate)) in ahead.iter().zip(&estimates).enumerate() {
+    // The latest comes first, so that the table opens on the estimates.
+    for (index, (&step, &estimate)) in ahead.iter().zip(&estimates).enumerate().rev() {
         sheet.push([cells![Grain::key(step), followed.get(index).copied()], ends(estimate)].concat());
+    }
+    for (&step, &value) in steps.iter().zip(&values).rev().take(SHOWN_HISTORY) {
+        sheet.push(cells![Grain::key(step), value, None::<f64>, None::<f64>, None::<f64>]);
     }
     let table = draft.show(sheet);
 
@@ -136,17 +140,17 @@ pub(crate) fn run(shop: &Shop, request: &Analysis, draft: &mut Draft) -> Result<
         let sum = draft.show(sheet);
         draft.say(sentence(&sum, 0, target));
     } else {
-        draft.say(sentence(&table, shown + ahead.len() - 1, grain.around(target.last)));
+        draft.say(sentence(&table, 0, grain.around(target.last)));
     }
-    let rows =
-        || (shown + first_lead..table.rows()).map(|row| (row, table.value(row, &column).unwrap_or_default()));
+    let rows = || (0..leads.len()).map(|row| (row, table.value(row, &column).unwrap_or_default()));
     let (high, low) = (rows().max_by(|a, b| a.1.total_cmp(&b.1)), rows().min_by(|a, b| a.1.total_cmp(&b.1)));
     if let Some((high, low)) = high.zip(low).filter(|(high, low)| leads.len() > 2 && high.1 > low.1) {
-        let at = |row: usize| prose!("{} ({})", ahead[row - shown].label(), table.rounded(row, &column));
+        let at =
+            |row: usize| prose!("{} ({})", ahead[ahead.len() - 1 - row].label(), table.rounded(row, &column));
         draft.say(prose!("The highest estimate is for {} and the lowest for {}.", at(high.0), at(low.0)));
     }
     if followed.len() == ahead.len() && leads.len() == 1 {
-        draft.say(prose!("What really followed was {}.", table.figure(table.rows() - 1, metric.name())));
+        draft.say(prose!("What really followed was {}.", table.figure(0, metric.name())));
     }
     backtest(draft, &series, &scores, chosen, &source, &step);
     if fitted_to < history.last {

@@ -13,7 +13,7 @@ fn a_forecast_follows_the_season_and_never_fits_a_partial_month() {
         .collect();
     let report = run(&dataset(&sales), json!({"kind": "forecast"}));
     assert!(report.text.starts_with("The estimate for revenue in April 2023 is £1,200,"), "{}", report.text);
-    assert_eq!(column(&report.tables[0], "estimated_revenue"), [31.0 * 30.0, 30.0 * 40.0]);
+    assert_eq!(column(&report.tables[0], "estimated_revenue"), [30.0 * 40.0, 31.0 * 30.0]);
 
     let year = run(&dataset(&sales), json!({"kind": "forecast", "target": "2023"}));
     let whole: u32 = days("2023-01-01", "2023-12-31").map(|it| 10 * it.month()).sum();
@@ -43,7 +43,7 @@ fn about_four_in_five_intervals_hold() {
             let report =
                 run(&data, json!({"kind": "forecast", "by": by, "period": format!("..{last_known}")}));
             let [actual, low, high] =
-                ["revenue", "low_80", "high_80"].map(|name| column(&report.tables[0], name).pop().unwrap());
+                ["revenue", "low_80", "high_80"].map(|name| column(&report.tables[0], name)[0]);
             (low..=high).contains(&actual)
         };
         let held = (0..30).filter(holds).count();

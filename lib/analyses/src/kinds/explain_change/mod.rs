@@ -44,7 +44,7 @@ pub(crate) fn run(shop: &Shop, request: &Analysis, draft: &mut Draft) -> Result<
     let shift = Shift { metric, pair, before: totals.value(0), after: totals.value(1) };
     headline(shop, draft, shift, &totals, request.premise);
 
-    let mut views = Views::new(shop, shift);
+    let mut views = Views::new(shop, shift, &totals);
     if metric.is_additive() || metric == Metric::Orders {
         views.trading_days(draft)?;
     }

@@ -21,6 +21,7 @@ const FINDINGS: usize = 3;
 pub(super) struct Views<'a> {
     shop: &'a Shop<'a>,
     shift: Shift,
+    totals: &'a Found,
     /// Each with its prominence, which is roughly the share of the change that it accounts for.
     findings: Vec<(f64, Prose)>,
     /// The customers who moved most, each with the position of their finding.
@@ -37,8 +38,8 @@ fn prominence(weight: f64) -> f64 {
 }
 
 impl<'a> Views<'a> {
-    pub fn new(shop: &'a Shop<'a>, shift: Shift) -> Self {
-        Self { shop, shift, findings: Vec::new(), buyers: Vec::new() }
+    pub fn new(shop: &'a Shop<'a>, shift: Shift, totals: &'a Found) -> Self {
+        Self { shop, shift, totals, findings: Vec::new(), buyers: Vec::new() }
     }
 
     pub fn say_the_largest(mut self, draft: &mut Draft) {
@@ -70,7 +71,8 @@ impl<'a> Views<'a> {
     fn view(&self, title: &str, method: &str, inputs: &[&Found]) -> Sheet {
         let (metric, pair) = (self.shop.label(self.shift.metric), self.shift.pair.label());
         let title = format!("The change in {metric}{} by {title}, {pair}", self.shop.subject());
-        let sheet = Sheet::new(title, method, inputs.iter().map(|found| found.query())).label("part");
+        let sheet = Sheet::new(title, method, inputs.iter().chain([&self.totals]).map(|found| found.query()))
+            .label("part");
         sheet.plot(Shape::Waterfall, &["part", &self.shift.columns()[2]])
     }
 
