@@ -7,11 +7,12 @@ use till_retail::{Dataset, Dimension, Filter, Period};
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Calendar {
     pub today: NaiveDate,
+    first_day: NaiveDate,
 }
 
 impl Calendar {
     pub fn of(dataset: &Dataset) -> Self {
-        Self { today: dataset.last_day() }
+        Self { today: dataset.last_day(), first_day: dataset.first_day() }
     }
 
     /// The first and last day, with open ends as far away as dates go.
@@ -38,6 +39,34 @@ impl Calendar {
     pub fn overlap(self, one: Period, other: Period) -> bool {
         let (one, other) = (self.days(one), self.days(other));
         one.0 <= other.1 && other.0 <= one.1
+    }
+
+    /// Whether the data has any of its days.
+    pub fn has_data(self, period: Period) -> bool {
+        self.overlap(period, Period::between(Some(self.first_day), Some(self.today)))
+    }
+
+    /// Whether the data has some of its days but not all.
+    pub fn is_partial(self, period: Period) -> bool {
+        let (first, last) = period.dates(self.today);
+        self.has_data(period)
+            && (first.is_some_and(|day| day < self.first_day) || last.is_some_and(|day| day > self.today))
+    }
+
+    /// The period without its days after the data's end.
+    pub fn so_far(self, period: Period) -> Period {
+        let (first, last) = self.days(period);
+        if first <= self.today && self.today < last {
+            self.through(period, Period::between(None, Some(self.today)))
+        } else {
+            period
+        }
+    }
+
+    /// The length of a stretch of whole months.
+    fn months(self, first: NaiveDate, last: NaiveDate) -> Option<i32> {
+        let months = (last.year() - first.year()) * 12 + last.month() as i32 - first.month() as i32 + 1;
+        (first.day() == 1 && last.succ_opt()?.day() == 1).then_some(months)
     }
 
     /// From the start of one period to the end of another.
@@ -99,10 +128,18 @@ impl Calendar {
         Some(Period::between(first, last))
     }
 
-    /// The same days and months, ending in another year.
+    /// The same days and months, ending in another year. A week keeps its ISO number.
     pub fn in_year(self, period: Period, year: i32) -> Option<Period> {
         let (first, last) = period.dates(self.today);
-        self.add_months(period, (year - last.or(first)?.year()) * 12)
+        self.add_years(period, year - last.or(first)?.year())
+    }
+
+    pub fn add_years(self, period: Period, years: i32) -> Option<Period> {
+        if self.unit(period) != Some(Dimension::Week) {
+            return self.add_months(period, 12 * years);
+        }
+        let week = self.days(period).0.iso_week();
+        format!("{}-W{}", week.year() + years, week.week()).parse().ok()
     }
 
     /// The period moved by some units, or with no unit by its own length.
@@ -115,18 +152,15 @@ impl Calendar {
             Some(Period::between(Some(add(first)?), Some(add(last)?)))
         };
         match unit {
-            Some(Dimension::Year) if days <= 366 => self.add_months(period, 12 * steps),
+            Some(Dimension::Year) if days <= 366 => self.add_years(period, steps),
             Some(Dimension::Quarter) if (89..=92).contains(&days) => self.add_months(period, 3 * steps),
             Some(Dimension::Month) if days <= 31 => self.add_months(period, steps),
             Some(Dimension::Week) if days <= 7 => add_days(7),
             Some(Dimension::Day) if days == 1 => add_days(1),
             Some(_) => None,
-            None if first.day() == 1 && last.succ_opt()?.day() == 1 => {
-                let months =
-                    (last.year() - first.year()) * 12 + last.month() as i32 - first.month() as i32 + 1;
-                self.add_months(period, months * steps)
-            }
-            None => add_days(days),
+            None => self
+                .months(first, last)
+                .map_or_else(|| add_days(days), |months| self.add_months(period, months * steps)),
         }
     }
 }

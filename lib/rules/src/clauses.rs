@@ -9,7 +9,7 @@ use super::scan::{Ask, Count, Item, Pointer, Token, Topic};
 const CONDITIONS: &str = "only|solely|specifically|interested|focus|focusing|focused|care|concerned|assume|assuming|\
                           considering|consider|limited|restricted|talking|referring|except|unless|if";
 const SUBJECTS: &str = "i|im|we|my|our|it|this|that|there is|there are|they|he|she|you|someone|somebody";
-const STATIVE: &str = "is|are|was|were|am|'s|'re|'m|'ve|has|have|had|want|wants|needs|asked|asks|keeps|says|said|thinks|seems|looks";
+const STATIVE: &str = "is|are|was|were|am|does|did|'s|'re|'m|'ve|has|have|had|want|wants|needs|asked|asks|keeps|says|said|thinks|seems|looks";
 
 /// A question taken apart.
 #[derive(Debug, Default)]
@@ -142,7 +142,7 @@ fn is_statement(piece: &[Item]) -> bool {
     let has_stative_verb = (first.token.is_foreign() || first.token.is_term() || first.is("the|sales"))
         && piece.iter().skip(1).take(4).any(|item| item.is(STATIVE));
     first.is(SUBJECTS)
-        || first.token == Token::Unknown && first.text.ends_with("ing")
+        || first.token.is_foreign() && first.text.ends_with("ing")
         || first.is("doing|getting|making|putting|looking at")
         || has_unknown_verb
         || has_stative_verb

@@ -1,6 +1,7 @@
 //! How a clause builds on the one before: as an edit, under its selection, or not at all.
 
-use till_retail::{Dimension, Filter, FilterOp, Metric, Period, Selection};
+use till_analyses::{Analysis, Kind, Parameter};
+use till_retail::{Among, Dimension, Filter, FilterOp, Keep, Metric, Period, Query, Selection, Series};
 
 use super::calendar::Calendar;
 use super::clauses::has_head;
@@ -123,6 +124,41 @@ pub(super) fn carry(earlier: &Slots, new: &Slots, items: &[Item]) -> Slots {
     slots
 }
 
+/// "What drove that?" and "forecast that" take the figure, the filters and the periods of the earlier query.
+pub(super) fn carry_into_analysis(earlier: &Query, analysis: &mut Analysis, calendar: Calendar) {
+    let kind = analysis.kind;
+    analysis.filters.clone_from(&earlier.filters);
+    let metric = earlier.metrics.first().copied();
+    analysis.metric = metric.filter(|metric| {
+        kind.takes(Parameter::Metric) && *metric != Metric::Revenue && !metric.reads_column()
+    });
+    // For an estimate, a period would cut the history short.
+    if matches!(kind, Kind::Forecast | Kind::CustomerValue | Kind::WinBack) {
+        return;
+    }
+    let mut sides: Vec<Period> = earlier.compare.iter().filter_map(|side| side.period).collect();
+    sides.sort_by_key(|&period| calendar.days(period));
+    analysis.period = sides.pop().or(earlier.period);
+    analysis.against = sides.pop().filter(|_| kind.takes(Parameter::Against));
+}
+
+/// "They" after a count or a long list are all the customers, products or orders that met its conditions.
+pub(super) fn carry_conditions(earlier: &Slots, slots: &mut Slots) {
+    let query = &earlier.query;
+    slots.query.among.extend(query.among.iter().cloned());
+    let keep = match earlier.subject {
+        Some(Dimension::Customer) => Keep::CustomersWhoBought,
+        Some(Dimension::Product) => Keep::ProductsSold,
+        Some(Dimension::Order) => Keep::OrdersWith,
+        _ => return,
+    };
+    if !query.having.is_empty() && earlier.rank.is_none() {
+        let mut among = Among::new(keep, Selection { period: query.period, filters: query.filters.clone() });
+        among.having.clone_from(&query.having);
+        slots.query.among.push(among);
+    }
+}
+
 /// A question with no figure of its own asks about the earlier one, if it is about the same rows or about time.
 pub(super) fn inherit_metric(earlier: &Slots, new: &mut Slots, refers: Refers) {
     let is_about_same =
@@ -147,6 +183,9 @@ pub(super) fn edit(
     let adds = has(Token::Include) && new.query.metrics != [Metric::Revenue]
         || items.iter().any(|item| item.is("also|plus"));
     let mut slots = Slots { notes: new.notes.clone(), also_each: new.also_each.clone(), ..earlier.clone() };
+    if !new.others.is_empty() {
+        return Err(Refusal::unclear("Please ask that as a whole question."));
+    }
     if !earlier.query.among.is_empty()
         && (new.query.period.is_some()
             || new.query.filters.iter().any(|filter| filter.dimension == Dimension::Product))
@@ -162,9 +201,12 @@ pub(super) fn edit(
         slots.query.period = None;
     }
     edit_sides(&mut slots, new)?;
-    let asks_which = items
-        .iter()
-        .any(|item| matches!(item.token, Token::More(_) | Token::Versus | Token::Change(_) | Token::Share));
+    let asks_which = items.iter().any(|item| {
+        matches!(
+            item.token,
+            Token::More(_) | Token::Versus | Token::Change(_) | Token::Share | Token::LikeForLike
+        )
+    });
     if slots == *earlier
         && !asks_which
         && !new.has_scope()
@@ -364,6 +406,28 @@ fn edit_shape(slots: &mut Slots, new: &Slots, items: &[Item]) {
     slots.query.having.retain(|old| !new.query.having.iter().any(|bound| bound.metric == old.metric));
     slots.query.having.extend(&new.query.having);
     slots.query.summary = new.query.summary.or(slots.query.summary);
+    let (query, own) = (&mut slots.query, &new.query);
+    query.series = own
+        .series
+        .or(query.series)
+        .filter(|_| query.by.iter().chain(&slots.subject).any(Dimension::is_calendar));
+    query.window = own.window.or(query.window).filter(|_| query.series == Some(Series::MovingAverage));
+    query.percentile =
+        own.percentile.or(query.percentile).filter(|_| own.summary.is_none() && slots.subject.is_some());
+    query.summary = query.summary.filter(|_| query.percentile.is_none());
+    query.top_percent = own.top_percent.or(query.top_percent).filter(|_| new.rank.is_none());
+    slots.rank = slots.rank.take().filter(|_| query.top_percent.is_none());
+    query.column =
+        own.column.clone().or(query.column.take()).filter(|_| query.all_metrics().any(Metric::reads_column));
+    query.months = own.months.or(query.months).filter(|_| query.metrics.contains(&Metric::CohortValue));
+    query.whole_periods |= own.whole_periods;
+    query.include_empty |= own.include_empty;
+    slots.moved = new.moved;
+    slots.than_average = new.than_average;
+    slots.claim = new.claim;
+    if let Some((bound, metric)) = query.having_change.first_mut().zip(query.metrics.first()) {
+        bound.metric = *metric;
+    }
     slots.query.sort = new.query.sort.or(slots.query.sort);
     if new.query.share_of.is_some() {
         slots.query.share_of.clone_from(&new.query.share_of);

@@ -67,7 +67,7 @@ fn describe(request: &str) -> Option<Reading> {
     const WORDS: &str = "what whats s which how is in are there the this our my your do does can could you i we me have has hold \
                          holds contain contains cover covers available know about tell describe show summarise summarize give an \
                          overview of data dataset set columns fields metrics dimensions ask answer questions kind kinds sort help \
-                         date dates range period time far back go loaded with things";
+                         first last earliest latest start end and date dates range period time far back go loaded with things";
     let is_about_it = has_any(request, "data dataset columns fields dimensions help ask questions")
         || has_any(request, "can") && has_any(request, "do answer");
     (has_only(request, WORDS) && is_about_it).then_some(Reading::Describe)
@@ -94,7 +94,7 @@ fn define(request: &str, items: &[Item]) -> Option<Reading> {
         token => {
             token.is_term()
                 || token.is_rank()
-                || matches!(token, Token::Pointer(_) | Token::AllTime | Token::Absent(_))
+                || matches!(token, Token::Pointer(_) | Token::AllTime | Token::Absent(_) | Token::Change(_))
         }
     });
     // "What is revenue" asks for a meaning, and "what is the revenue" for a figure.

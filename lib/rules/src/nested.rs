@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::scan::{Ask, Count, Item, Token};
+use super::scan::{Ask, Count, Item, Measure, Token};
 
 const DETERMINERS: &str = "the|our|my";
 /// Words that make what follows the object of another request.
@@ -10,7 +10,9 @@ const GOVERNORS: &str = "of|for|from|in|on|by|to|among|did|do|does|has|have|duri
 
 /// The items of such a ranking, which must be answered first.
 pub(super) fn find(items: &[Item]) -> Option<Range<usize>> {
-    let ranks = (0..items.len()).rev().filter(|&at| items[at].token.is_rank());
+    // The engine sums a top percent itself.
+    let is_percent = |at: usize| matches!(token(items, at + 1), Token::Number(_, Measure::Percent));
+    let ranks = (0..items.len()).rev().filter(|&at| items[at].token.is_rank() && !is_percent(at));
     ranks
         .filter_map(|at| before_noun(items, at).or_else(|| after_noun(items, at)))
         .find(|range| is_object(items, range))
@@ -25,7 +27,7 @@ fn is(items: &[Item], at: usize, words: &str) -> bool {
 }
 
 /// "Our five biggest customers of 2011".
-fn before_noun(items: &[Item], rank: usize) -> Option<Range<usize>> {
+pub(super) fn before_noun(items: &[Item], rank: usize) -> Option<Range<usize>> {
     let is_length = matches!(
         token(items, rank.wrapping_sub(1)),
         Token::Number(..) | Token::Ordinal(_) | Token::AllTime | Token::Best(..)

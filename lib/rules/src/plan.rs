@@ -1,29 +1,45 @@
 //! Turns the clauses of a question into steps, each read against what came before it.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use till_analyses::{Analysis, Kind, Parameter};
 use till_retail::{Dimension, Filter, FilterOp, Metric};
 
 use super::clauses::{self, has_head};
 use super::follow_up::{self, Relation};
 use super::pointers::{Earlier, Pointers, Refers, Rows};
-use super::reading::{Link, Purpose, Step};
-use super::refusal::{Refusal, quote};
-use super::scan::{Ask, Item, Pointer, Scan, Scanner, Token, Topic};
+use super::reading::{AnalysisStep, Link, Purpose, Step};
+use super::refusal::Refusal;
+use super::scan::{Ask, Item, Pointer, Scanner, Token, Topic};
 use super::slots::Slots;
-use super::{RuleReader, TurnResult, grammar, nested};
+use super::{RuleReader, TurnResult, catalogue, grammar, nested};
 
 const MAX_STEPS: usize = 12;
 
 type Outcome<T = ()> = Result<T, Refusal>;
 
+/// What a reading computes, by which two readings are the same or not.
+pub(super) type Figures = (Vec<Step>, Option<AnalysisStep>, bool);
+
+#[derive(Clone)]
 pub(super) struct Plan<'a> {
     pub steps: Vec<Step>,
+    pub analysis: Option<AnalysisStep>,
+    pub is_export: bool,
+    /// Whether a comparison of uneven periods was left uncut, so that the cut one is worth offering.
+    pub offers_cut: bool,
+    /// Whether it edits a comparison that was shown uncut.
+    pub edits_named_periods: bool,
+    /// The background and the greetings, as places in the question.
+    pub ignored: Vec<Range<usize>>,
+    /// The requests for something that the data does not hold.
+    pub unanswered: Vec<Range<usize>>,
     pub notes: Vec<String>,
     reader: &'a RuleReader<'a>,
     /// What the next clause can point at, oldest first.
     earlier: Vec<Earlier>,
+    /// The analysis of the last answer, if it was one.
+    earlier_analysis: Option<Analysis>,
     /// How many of those, at the end, answered the last request.
     latest: usize,
     /// Whether the question edits an earlier query, which has had its defaults.
@@ -31,14 +47,23 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn read(reader: &'a RuleReader<'a>, scanner: &Scanner, question: &str, scan: &Scan) -> Outcome<Self> {
-        let mut parts = clauses::split(&scan.items);
+    pub fn read(reader: &'a RuleReader<'a>, scanner: &Scanner, items: &[Item]) -> Outcome<Self> {
         let mut plan = Self::new(reader);
+        plan.is_export = items.iter().any(|item| item.token == Token::Export);
+        let items: Vec<Item> = items.iter().filter(|item| item.token != Token::Export).cloned().collect();
+        let mut parts = clauses::split(&items);
         if let Some(first) = parts.requests.first() {
             plan.resume_declined(scanner, first)?;
         }
         plan.add_background(&parts.background, parts.requests.first_mut())?;
         for (index, request) in parts.requests.iter().enumerate() {
+            let is_own_question = index > 0 && request.iter().any(|item| item.token.is_opener());
+            if is_own_question && plan.analysis.is_none() && plan.is_beyond_the_data(request) {
+                plan.unanswered.extend(
+                    request.first().zip(request.last()).map(|(first, last)| first.span.start..last.span.end),
+                );
+                continue;
+            }
             if let Some(shared) =
                 parts.requests.get(index + 1).and_then(|next| with_shared_scope(request, next))
             {
@@ -51,29 +76,75 @@ impl<'a> Plan<'a> {
                 index > 0 || !parts.background.is_empty() && reader.turns.is_empty(),
             )?;
         }
-        plan.finish(&scan.items)?;
-        let is_ignored =
-            |span: &Range<usize>| parts.ignored.iter().any(|ignored| ignored.contains(&span.start));
-        let mended = scan.mended.iter().filter(|(span, _)| !is_ignored(span));
-        plan.notes
-            .extend(mended.map(|(span, meant)| format!("Read {} as \"{meant}\".", quote(question, span))));
-        if !parts.ignored.is_empty() {
-            let ignored: Vec<String> = parts.ignored.iter().map(|span| quote(question, span)).collect();
-            plan.notes.push(format!("Ignored as background: {}.", ignored.join(", ")));
-        }
+        plan.ignored = parts.ignored;
+        plan.finish(&parts.requests.concat())?;
         Ok(plan)
+    }
+
+    pub fn figures(&self) -> Figures {
+        (self.steps.clone(), self.analysis.clone(), self.is_export)
+    }
+
+    /// Has the data set check each query.
+    pub fn check(&self) -> Outcome {
+        let scope = self.analysis.iter().map(|request| &request.scope);
+        self.steps
+            .iter()
+            .chain(scope)
+            .try_for_each(|step| self.reader.dataset.resolve(&step.query).map(drop))?;
+        Ok(())
+    }
+
+    /// Whether a request asks for a measure that the data set does not have.
+    fn is_beyond_the_data(&self, request: &[Item]) -> bool {
+        request.iter().any(|item| match item.token {
+            Token::Metric(metric) => !metric.needs().iter().all(|&field| self.reader.dataset.has(field)),
+            _ => item.token == Token::Absent(Topic::Measure) && !item.is("stock|target|traffic"),
+        })
     }
 
     /// An empty plan, which can point at the last turn that had results.
     fn new(reader: &'a RuleReader<'a>) -> Self {
-        let results =
-            reader.turns.iter().rfind(|turn| !turn.results.is_empty()).map_or(&[][..], |turn| &turn.results);
+        let turn = reader.turns.iter().rfind(|turn| !turn.results.is_empty() || turn.analysis.is_some());
         let earlier = |result: &TurnResult| Earlier {
             slots: Slots::from(&Step::from(result.query.clone())),
             rows: Rows::Known(Box::new(result.clone())),
         };
-        let earlier: Vec<Earlier> = results.iter().map(earlier).collect();
-        Self { steps: Vec::new(), notes: Vec::new(), reader, latest: earlier.len(), earlier, is_edit: false }
+        let mut earlier: Vec<Earlier> = turn.iter().flat_map(|turn| &turn.results).map(earlier).collect();
+        let earlier_analysis = turn.and_then(|turn| turn.analysis.clone());
+        if let Some(analysis) = &earlier_analysis {
+            // The tables of an analysis are derived, so a follow-up builds on its selection instead.
+            earlier.retain(|earlier| {
+                earlier.slots.query.by.len() + usize::from(earlier.slots.subject.is_some()) == 1
+            });
+            earlier.truncate(1);
+            let mut slots = Slots::default();
+            (slots.query.period, slots.query.filters) = (analysis.period, analysis.filters.clone());
+            slots.query.metrics.extend(analysis.metric);
+            earlier.push(Earlier { slots, rows: Rows::None });
+        }
+        // The count before a long list, and the cut table before an uncut one, are views of the next query.
+        let results = turn.filter(|_| earlier_analysis.is_none()).map_or(&[][..], |turn| &turn.results);
+        let is_view = |at: usize| {
+            results.get(at + 1).is_some_and(|next| next.query.shortened || results[at].query.like_for_like)
+        };
+        let earlier: Vec<Earlier> =
+            (0..).zip(earlier).filter(|(at, _)| !is_view(*at)).map(|(_, earlier)| earlier).collect();
+        Self {
+            steps: Vec::new(),
+            analysis: None,
+            is_export: false,
+            offers_cut: false,
+            edits_named_periods: false,
+            ignored: Vec::new(),
+            unanswered: Vec::new(),
+            notes: Vec::new(),
+            reader,
+            latest: if earlier_analysis.is_some() { 1 } else { earlier.len() },
+            earlier,
+            earlier_analysis,
+            is_edit: false,
+        }
     }
 
     /// "Use revenue then" after a declined question on profit supplies the word that was at fault.
@@ -91,6 +162,7 @@ impl<'a> Plan<'a> {
         let names = |is_it: fn(&Token) -> bool| request.iter().any(|item| is_it(&item.token));
         let is_supplied = |at: usize| match &declined[at].token {
             Token::Absent(Topic::Measure) => names(Token::is_head),
+            Token::Metric(_) => self.is_beyond_the_data(&declined[at..=at]) && names(Token::is_head),
             Token::Unknown | Token::Absent(Topic::Attribute)
                 if at > 0 && declined[at - 1].is("by|per|which") =>
             {
@@ -154,16 +226,116 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn add_request(&mut self, mut items: Vec<Item>, is_same_question: bool) -> Outcome {
+    /// Reads a request as an analysis if the catalogue recognises one, and otherwise as queries.
+    fn add_request(&mut self, items: Vec<Item>, is_same_question: bool) -> Outcome {
+        if follow_up::starts_afresh(&items) {
+            (self.earlier, self.earlier_analysis) = (Vec::new(), None);
+        }
+        let entries = || catalogue::ENTRIES.iter().filter_map(|entry| Some((entry, entry.analysis.clone()?)));
+        let cued: Vec<_> =
+            entries().filter_map(|(entry, analysis)| Some((entry, analysis, entry.cued(&items)?))).collect();
+        let edits =
+            follow_up::relation(&items, Refers::Nothing, false) == Relation::Edit && !is_same_question;
+        let edited = self.earlier_analysis.clone().filter(|_| edits && cued.is_empty()).and_then(|earlier| {
+            Some((entries().rfind(|(_, own)| own.kind == earlier.kind)?.0, earlier, items.clone()))
+        });
+        let mut first_refusal = None;
+        for (entry, analysis, rest) in cued.into_iter().chain(edited) {
+            let mut plan = self.clone();
+            match plan.add_analysis(entry, analysis, rest, is_same_question) {
+                Ok(()) => {
+                    *self = plan;
+                    return Ok(());
+                }
+                Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
+            }
+        }
+        match (self.analysis.is_some(), first_refusal) {
+            (true, _) => Err(Refusal::cannot(
+                "An analysis must come last in a question. Please ask the parts one at a time.",
+            )),
+            (_, Some(refusal)) => self.add_queries(items, is_same_question).map_err(|_| refusal),
+            _ => self.add_queries(items, is_same_question),
+        }
+    }
+
+    fn add_analysis(
+        &mut self,
+        entry: &catalogue::Entry,
+        mut analysis: Analysis,
+        mut items: Vec<Item>,
+        is_same_question: bool,
+    ) -> Outcome {
+        if self.analysis.as_ref().is_some_and(|other| other.analysis.kind != analysis.kind) {
+            return Err(Refusal::cannot(
+                "Till runs one analysis at a time. Please ask the parts separately.",
+            ));
+        }
+        let calendar = self.reader.calendar();
+        let is_idle = |item: &Item| {
+            self.earlier.is_empty()
+                && matches!(item.token, Token::Pointer(Pointer::It | Pointer::They | Pointer::Place))
+        };
+        items
+            .iter_mut()
+            .filter(|item| is_idle(item) && analysis.kind != Kind::Profile)
+            .for_each(|item| item.token = Token::Filler);
+        let refers =
+            Pointers { earlier: &self.earlier, calendar, wants_rows: analysis.kind == Kind::Profile }
+                .resolve(&mut items)?;
+        // "Tell me about our top customer" finds the customer first.
+        let ranking =
+            items.iter().position(|item| item.token.is_rank()).and_then(|at| nested::before_noun(&items, at));
+        if let Some(range) = ranking.filter(|_| analysis.kind == Kind::Profile) {
+            let inner = self.parse(&items[range.clone()], None)?;
+            let dimension =
+                inner.subject.clone().filter(|_| inner.rank.as_ref().is_some_and(|rank| rank.is_singular));
+            let dimension = dimension.ok_or(Refusal::Word(items[range.start].clone()))?;
+            inner.add_steps(&mut self.steps)?;
+            let link = Link { step: self.steps.len() - 1, dimension, row: Some(0), purpose: Purpose::Keep };
+            let item = Item { token: Token::Rows(link), ..items[range.start].clone() };
+            items.splice(range, [item]);
+        }
+        let has_scope = items.iter().any(|item| item.token.is_term());
+        let builds_on = refers == Refers::Result
+            || is_same_question
+            || !has_scope && analysis.kind == Kind::ExplainChange;
+        if let Some(earlier) = self.earlier.last().filter(|_| builds_on) {
+            follow_up::carry_into_analysis(&earlier.slots.query, &mut analysis, calendar);
+            if let Some(earlier) =
+                self.earlier_analysis.as_ref().filter(|_| analysis.kind.takes(Parameter::Against))
+            {
+                analysis.against = earlier.against;
+            }
+        }
+        let base = self.analysis.take().map_or(analysis, |same| same.analysis);
+        let (request, notes) = grammar::analysis::parse(&items, self.reader.dataset, base, entry)?;
+        let has_subject = !request.analysis.filters.is_empty() || !request.scope.links.is_empty();
+        if request.analysis.kind == Kind::Profile && !has_subject {
+            return Err(Refusal::unclear("Which customer, product or country do you mean?"));
+        }
+        let names_change = items.iter().any(|item| matches!(item.token, Token::Change(_)));
+        if request.analysis.kind == Kind::ExplainChange
+            && request.analysis.period.is_none()
+            && !names_change
+            && (!builds_on || self.earlier.is_empty())
+        {
+            return Err(Refusal::unclear(
+                "Which change do you mean? Till can explain one between two periods.",
+            ));
+        }
+        self.analysis = Some(request);
+        self.notes.extend(notes);
+        Ok(())
+    }
+
+    fn add_queries(&mut self, mut items: Vec<Item>, is_same_question: bool) -> Outcome {
         if let Some(refusal) = Refusal::foreign(&items) {
             return Err(refusal);
         }
-        if follow_up::starts_afresh(&items) {
-            self.earlier.clear();
-        }
         self.point_at_ranking(&mut items);
-        let refers =
-            Pointers { earlier: &self.earlier, calendar: self.reader.calendar() }.resolve(&mut items)?;
+        let refers = Pointers { earlier: &self.earlier, calendar: self.reader.calendar(), wants_rows: false }
+            .resolve(&mut items)?;
         let first_step = self.steps.len();
         let readings = match (nested::find(&items), self.earlier.last().cloned()) {
             (Some(range), _) => vec![self.with_nested(items, range)?],
@@ -223,6 +395,28 @@ impl<'a> Plan<'a> {
                         | Token::Continue
                 ))
         };
+        // "And how many customers in each?"
+        let is_lone = |at: &usize| {
+            items[*at].token == Token::Each
+                && !items[*at].is("per")
+                && items.get(at + 1).is_none_or(|next| {
+                    !next.token.is_head() && !next.token.is_term() && !matches!(next.token, Token::Pointer(_))
+                })
+        };
+        let has_rows = self
+            .earlier
+            .last()
+            .is_some_and(|earlier| earlier.slots.subject.is_some() || earlier.slots.query.by.len() == 1);
+        if let Some(at) = (0..items.len()).find(is_lone).filter(|_| {
+            has_rows && !items.iter().any(|item| matches!(item.token, Token::Value(_) | Token::Pointer(_)))
+        }) {
+            let item = Item {
+                token: Token::Pointer(Pointer::They),
+                text: "those".into(),
+                span: items[at].span.clone(),
+            };
+            return items.insert(at + 1, item);
+        }
         let asks = items.iter().find(|item| matches!(item.token, Token::Ask(Ask::HowMany | Ask::HowMuch)));
         if let Some(ask) = asks.filter(|_| is_ranking && items.iter().all(is_bare)) {
             items.push(Item {
@@ -254,6 +448,10 @@ impl<'a> Plan<'a> {
         };
         if relation == Relation::Edit {
             self.is_edit = !is_same_question;
+            let is_partial = |side: &till_retail::Selection| {
+                side.period.is_some_and(|period| self.reader.calendar().is_partial(period))
+            };
+            self.edits_named_periods = earlier.query.compare.iter().any(is_partial);
             return self.edits(items);
         }
         let mut alone = match self.parse(items, None) {
@@ -274,7 +472,21 @@ impl<'a> Plan<'a> {
         base.query
             .filters
             .retain(|filter| !self.reader.preferences.iter().any(|preference| preference.has(filter)));
-        let carried = follow_up::carry(&base, &alone, items);
+        let mut carried = follow_up::carry(&base, &alone, items);
+        if refers == Refers::Result {
+            follow_up::carry_conditions(&base, &mut carried);
+            // After figures by country, "their revenue" is each country's.
+            let is_each = items.iter().any(|item| item.token == Token::Each || item.is_pointed_at())
+                && base.subject.is_none();
+            if is_each
+                && is_same_question
+                && carried.subject.is_none()
+                && carried.query.by.is_empty()
+                && !items.iter().any(|item| item.is("total") || item.token == Token::Together)
+            {
+                carried.query.by.clone_from(&base.query.by);
+            }
+        }
         Ok(match relation {
             _ if carried == alone => vec![alone],
             Relation::Carry => vec![carried],
@@ -359,23 +571,22 @@ impl<'a> Plan<'a> {
         Ok(outer)
     }
 
-    /// Applies remembered defaults, and has the data set check each query.
+    /// Applies remembered defaults, and makes comparisons fair.
     fn finish(&mut self, items: &[Item]) -> Outcome {
         if self.steps.len() > MAX_STEPS {
             return Err(Refusal::cannot(format!(
                 "The question needs more than {MAX_STEPS} queries. Please ask it in parts."
             )));
         }
-        for step in &mut self.steps {
+        for step in self.steps.iter_mut().chain(self.analysis.iter_mut().map(|request| &mut request.scope)) {
             for preference in self.reader.preferences {
                 if !self.is_edit || preference.is_applied(&step.query) {
                     self.notes.extend(preference.apply(items, &mut step.query));
                 }
             }
-            self.reader.dataset.resolve(&step.query)?;
+            label_sides(&mut step.query, items);
         }
-        let mut seen = HashSet::new();
-        self.notes.retain(|note| seen.insert(note.clone()));
+        self.make_fair(self.reader.calendar(), items);
         Ok(())
     }
 }
@@ -415,4 +626,21 @@ fn with_shared_scope(request: &[Item], next: &[Item]) -> Option<Vec<Item>> {
         .iter()
         .all(|item| item.token.is_term() || matches!(item.token, Token::Filler | Token::Exclude));
     (!has_scope && !points_back && is_one_phrase && is_trailing).then(|| [request, &next[first..]].concat())
+}
+
+/// A side that the question names with one word for many values, such as "EU" or "mornings", keeps that name.
+fn label_sides(query: &mut till_retail::Query, items: &[Item]) {
+    let name = |side: &till_retail::Selection| {
+        let ([filter], None) = (&side.filters[..], side.period) else { return None };
+        let item =
+            items.iter().find(|item| item.token == Token::Value(filter.clone()) && !item.is_pointed_at())?;
+        Some(match (item.text.trim_start_matches("the "), &filter.values[..]) {
+            (_, [value]) if !crate::scan::is_region(&item.text) => value.clone(),
+            (short, _) if short.len() < 5 && filter.dimension == Dimension::Country => short.to_uppercase(),
+            (words, _) => crate::offers::capitalised(words),
+        })
+    };
+    let has_many = query.compare.iter().flat_map(|side| &side.filters).any(|filter| filter.values.len() > 1);
+    query.labels =
+        query.compare.iter().map(name).collect::<Option<_>>().filter(|_| has_many).unwrap_or_default();
 }

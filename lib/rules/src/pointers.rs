@@ -41,6 +41,8 @@ pub(super) struct Pointers<'a> {
     /// Oldest first.
     pub earlier: &'a [Earlier],
     pub calendar: Calendar,
+    /// Whether the clause is surely about rows, as a profile is.
+    pub wants_rows: bool,
 }
 
 impl Pointers<'_> {
@@ -156,7 +158,8 @@ impl Pointers<'_> {
     fn in_earlier(&self, pointer: &Pointer, items: &[Item]) -> Option<Token> {
         let last = self.earlier.last()?;
         let latest = || self.earlier.iter().rev();
-        let is_request = has_head(items)
+        let is_request = self.wants_rows
+            || has_head(items)
             || items.iter().any(|item| {
                 matches!(item.token, Token::Split | Token::Every(_) | Token::Trend | Token::Share)
             });
@@ -172,7 +175,7 @@ impl Pointers<'_> {
             }
             (Pointer::Named(dimension, count), _) => {
                 let is_counted = *count == Count::Many
-                    && (last.slots.query.summary.is_some()
+                    && (last.slots.subject.is_some() && last.listed().is_none()
                         || last.slots.query.by.is_empty() && last.slots.subject.is_none());
                 latest()
                     .find_map(|earlier| self.named(earlier, dimension, *count))
@@ -212,7 +215,9 @@ impl Pointers<'_> {
     /// "That customer" is the one row of a ranking, or else what was filtered on.
     fn named(&self, earlier: &Earlier, dimension: &Dimension, count: Count) -> Option<Token> {
         let pick = if count == Count::One { Pick::Only } else { Pick::All };
-        if earlier.slots.has_key(dimension) && (earlier.slots.subject.is_some() || count == Count::Many) {
+        if earlier.slots.has_key(dimension)
+            && (earlier.listed().is_some() || count == Count::Many && earlier.slots.subject.is_none())
+        {
             return earlier.token(dimension, pick);
         }
         let query = &earlier.slots.query;
@@ -242,7 +247,18 @@ enum Pick {
 impl Earlier {
     /// The dimension whose values were ranked or picked out.
     fn listed(&self) -> Option<Dimension> {
-        self.slots.subject.clone().filter(|_| self.slots.query.summary.is_none())
+        // A long list is known by its conditions, since only its first keys are kept.
+        let is_long = match &self.rows {
+            Rows::Known(result) => result.query.shortened,
+            _ => {
+                self.slots.rank.is_none()
+                    && self.slots.subject.as_ref().is_some_and(|rows| {
+                        matches!(rows, Dimension::Customer | Dimension::Product | Dimension::Order)
+                    })
+            }
+        };
+        let is_moved = !self.slots.query.having_change.is_empty();
+        self.slots.subject.clone().filter(|_| self.slots.query.summary.is_none() && (!is_long || is_moved))
     }
 
     /// The dimension of the rows, if they have just one.
@@ -257,7 +273,12 @@ impl Earlier {
         let length = self.slots.rank.as_ref().and_then(|rank| rank.count).map(|count| count as usize);
         let keys = match &self.rows {
             Rows::None => return None,
-            Rows::Known(result) if result.truncated && !matches!(pick, Pick::Row(Some(_))) => return None,
+            Rows::Known(result)
+                if (result.truncated || result.query.shortened && result.keys.len() >= 100)
+                    && !matches!(pick, Pick::Row(Some(_))) =>
+            {
+                return None;
+            }
             Rows::Known(result) => result.keys_of(dimension),
             Rows::Step(step) => {
                 let is_single = length == Some(1) && self.slots.query.by.is_empty();

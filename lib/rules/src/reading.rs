@@ -1,7 +1,9 @@
 //! What the rule reader makes of a question.
 
-use till_retail::{Among, Dimension, Filter, Keep, Query, Table};
+use till_analyses::Analysis;
+use till_retail::{Among, Bound, Comparison, Dimension, Filter, Keep, Query, Role, Table};
 
+use super::scan::Direction;
 use super::turn::key_column;
 
 /// What a question asks for.
@@ -15,6 +17,12 @@ pub enum Reading {
         steps: Vec<Step>,
         /// What the answer must say about how the question was read.
         notes: Vec<String>,
+        /// Questions to ask next.
+        offers: Vec<String>,
+        /// A sentence that names the part of the question which the data cannot answer, if there is one.
+        unanswered: Option<String>,
+        /// Whether the result is also to be saved as CSV.
+        is_export: bool,
     },
     /// The meaning of a term, from the glossary.
     #[non_exhaustive]
@@ -37,13 +45,43 @@ pub enum Reading {
     Clarify {
         /// The question to ask back.
         question: String,
+        /// Questions that can be answered, one of which may be what was meant.
+        offers: Vec<String>,
     },
     /// The data or the grammar cannot answer it.
     #[non_exhaustive]
     Decline {
-        /// Full sentences that name the word at fault and suggest a question that can be answered.
+        /// Full sentences that name the word at fault.
         reason: String,
+        /// Questions that can be answered instead, best first.
+        offers: Vec<String>,
     },
+    /// An analysis, after any steps that the question also needs.
+    #[non_exhaustive]
+    Analyze {
+        /// Often none.
+        steps: Vec<Step>,
+        /// What to run after them.
+        analysis: Box<AnalysisStep>,
+        /// What the answer must say about how the question was read.
+        notes: Vec<String>,
+    },
+}
+
+/// An analysis, which may be narrowed to rows that earlier steps found.
+#[derive(Debug, Clone, PartialEq)]
+pub struct AnalysisStep {
+    pub(crate) analysis: Analysis,
+    /// Its period and filters as a query, which can take those rows.
+    pub(crate) scope: Step,
+}
+
+impl AnalysisStep {
+    /// The analysis to run, given the tables of the steps before it. See [`Step::query`].
+    pub fn analysis<'a>(&self, earlier: impl IntoIterator<Item = &'a Table>) -> Option<Analysis> {
+        let Query { period, filters, .. } = self.scope.query(earlier)?;
+        Some(self.analysis.with(|analysis| (analysis.period, analysis.filters) = (period, filters)))
+    }
 }
 
 /// One query, which may be narrowed to rows that earlier steps found.
@@ -51,6 +89,8 @@ pub enum Reading {
 pub struct Step {
     pub(super) query: Query,
     pub(super) links: Vec<Link>,
+    /// The way that a yes-or-no question says the figure changed.
+    pub(super) claim: Option<Direction>,
 }
 
 /// Keys that a step takes from an earlier one.
@@ -70,6 +110,8 @@ pub(super) enum Purpose {
     Exclude,
     Share,
     BoughtTogether,
+    /// It takes no keys, but bounds its rows by the earlier step's one figure.
+    Threshold(Comparison),
 }
 
 impl Step {
@@ -84,16 +126,34 @@ impl Step {
         let earlier: Vec<&Table> = earlier.into_iter().collect();
         let mut query = self.query.clone();
         for link in &self.links {
-            let filter = Filter::is(link.dimension.clone(), link.keys(earlier.get(link.step)?)?);
+            let table = earlier.get(link.step)?;
+            let filter = || Some(Filter::is(link.dimension.clone(), link.keys(table)?));
             match link.purpose {
-                Purpose::Keep => query.filters.push(filter),
-                Purpose::Exclude => query.filters.push(filter.complement()),
-                Purpose::Share => query.share_of.get_or_insert_default().filters.push(filter),
-                Purpose::BoughtTogether => query.among.push(Among::new(Keep::BoughtTogether, filter)),
+                Purpose::Keep => query.filters.push(filter()?),
+                Purpose::Exclude => query.filters.push(filter()?.complement()),
+                Purpose::Share => query.share_of.get_or_insert_default().filters.push(filter()?),
+                Purpose::BoughtTogether => query.among.push(Among::new(Keep::BoughtTogether, filter()?)),
+                Purpose::Threshold(op) => query.having.push(Bound {
+                    metric: *query.metrics.first()?,
+                    op,
+                    value: figure(table, Role::Value)?,
+                }),
             }
         }
         Some(query)
     }
+
+    /// For a question such as "did October beat September?", whether this step's table says yes.
+    pub fn verdict(&self, table: &Table) -> Option<bool> {
+        let change = figure(table, Role::Change)?;
+        Some(if self.claim? == Direction::Up { change > 0.0 } else { change < 0.0 })
+    }
+}
+
+/// The first figure of this role in a table of one row.
+fn figure(table: &Table, role: Role) -> Option<f64> {
+    let [row] = &table.rows[..] else { return None };
+    row.get(table.columns.iter().position(|column| column.role == role)?)?.as_f64()
 }
 
 impl Link {
@@ -111,6 +171,6 @@ impl Link {
 
 impl From<Query> for Step {
     fn from(query: Query) -> Self {
-        Self { query, links: Vec::new() }
+        Self { query, links: Vec::new(), claim: None }
     }
 }

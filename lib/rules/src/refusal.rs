@@ -34,20 +34,14 @@ impl Refusal {
         explained.or_else(|| items.iter().find(|item| item.token.is_foreign())).cloned().map(Self::Word)
     }
 
-    /// `suggestion` is a question that can be answered instead.
-    pub fn into_reading(
-        self,
-        question: &str,
-        dataset: &Dataset,
-        suggestion: impl FnOnce() -> String,
-    ) -> Reading {
-        let cause = match self {
-            Self::Unclear(question) => return Reading::Clarify { question },
+    pub fn into_reading(self, question: &str, dataset: &Dataset, offers: Vec<String>) -> Reading {
+        let reason = match self {
+            Self::Unclear(question) => return Reading::Clarify { question, offers },
             Self::Cannot(reason) => reason,
             Self::TooLong => format!("The rule reader takes questions of up to {MAX_WORDS} words."),
             Self::Word(item) => explain(&item, &quote(question, &item.span), dataset),
         };
-        Reading::Decline { reason: format!("{cause} You could ask: \"{}\"", suggestion()) }
+        Reading::Decline { reason, offers }
     }
 }
 
@@ -80,13 +74,14 @@ fn explain(item: &Item, word: &str, dataset: &Dataset) -> String {
             format!("The data has nothing on {word}. {holds}")
         }
         Token::Absent(Topic::Future) => {
-            format!("{word} asks about the future, and Till does not forecast. {holds}")
+            format!(
+                "{word} asks about the future. Till can estimate totals and customers' spend, but not this."
+            )
         }
         Token::Absent(Topic::Cause) => {
-            format!("{word} asks for a cause, and orders show only what happened. {holds}")
-        }
-        Token::Absent(Topic::Advice) => {
-            format!("{word} asks for advice, and Till gives only figures. {holds}")
+            format!(
+                "{word} asks for a cause. Till can show where a change between two periods sits, but not this."
+            )
         }
         Token::Absent(Topic::Action) => format!("Till only reads the data, so it cannot {word} anything."),
         Token::NoSuch(dimension) if !dataset.dimensions().contains(dimension) => {
@@ -109,7 +104,13 @@ fn explain(item: &Item, word: &str, dataset: &Dataset) -> String {
 fn holdings(dataset: &Dataset) -> String {
     let fields = [Field::Order, Field::Product, Field::Quantity, Field::Customer, Field::Country];
     let fields = fields.into_iter().filter(|&field| dataset.has(field)).map(|field| field.to_string());
-    let columns = dataset.info().columns.iter().take(10).map(|name| Dimension::Column(name.clone()).label());
+    let columns = dataset
+        .info()
+        .columns
+        .iter()
+        .chain(&dataset.info().numbers)
+        .take(10)
+        .map(|name| Dimension::Column(name.clone()).label());
     let names: Vec<String> = ["date".to_owned()].into_iter().chain(fields).chain(columns).collect();
     let [first, last] = [dataset.first_day(), dataset.last_day()].map(|day| day.format("%-d %B %Y"));
     format!("The data holds order lines from {first} to {last}, with their {} and amount.", names.join(", "))

@@ -1,6 +1,6 @@
 //! What one clause says, and the queries that answer it.
 
-use till_retail::{Bound, Comparison, Dimension, Filter, Metric, Query, Selection, Summary};
+use till_retail::{Bound, Comparison, Dimension, Filter, Metric, Query, Selection, Sort, Summary};
 
 use super::reading::{Link, Purpose, Step};
 use super::refusal::Refusal;
@@ -28,6 +28,13 @@ pub(super) struct Slots {
     pub also_each: Option<Each>,
     /// Dimensions that the clause frees of earlier filters: "all countries".
     pub unfiltered: Vec<Dimension>,
+    /// Only the rows whose figure moved this way between the two sides.
+    pub moved: Option<Direction>,
+    /// Only the rows on this side of the rows' mean.
+    pub than_average: Option<Direction>,
+    pub claim: Option<Direction>,
+    /// Further tables that the clause asks for, such as the other bands or the total.
+    pub others: Vec<Slots>,
     pub notes: Vec<String>,
 }
 
@@ -78,6 +85,15 @@ impl Slots {
 
     /// Appends the steps that answer the clause, and returns their notes.
     pub fn add_steps(mut self, steps: &mut Vec<Step>) -> Result<Vec<String>, Refusal> {
+        let others = std::mem::take(&mut self.others);
+        let mut notes = self.add_own_steps(steps)?;
+        for other in others {
+            notes.extend(other.add_steps(steps)?);
+        }
+        Ok(notes)
+    }
+
+    fn add_own_steps(mut self, steps: &mut Vec<Step>) -> Result<Vec<String>, Refusal> {
         if let Some(each) = self.also_each.take() {
             let mut apart = self.clone();
             apart.show_each(each);
@@ -86,6 +102,13 @@ impl Slots {
             }
         }
         self.fill_defaults()?;
+        if let Some((way, dimension)) = self.than_average.zip(self.subject.clone()) {
+            let mut mean = self.step();
+            (mean.query.summary, mean.query.share) = (Some(Summary::Mean), false);
+            add(steps, mean);
+            let purpose = Purpose::Threshold(beyond(way));
+            self.links.push(Link { step: steps.len() - 1, dimension, row: None, purpose });
+        }
         let Some(rank) = self.rank.clone() else {
             self.add_unranked(steps);
             return Ok(self.notes);
@@ -115,8 +138,9 @@ impl Slots {
             let count = step
                 .query
                 .with(|all| (all.summary, all.sort, all.share) = (Some(Summary::Count), None, false));
-            add(steps, Step { query: count, links: self.links.clone() });
-            let is_lowest = step.query.sort == Some(till_retail::Sort::Lowest);
+            add(steps, Step { query: count, ..step.clone() });
+            let is_lowest = step.query.sort == Some(Sort::Lowest);
+            step.query.shortened = true;
             *if is_lowest { &mut step.query.bottom } else { &mut step.query.top } = Some(LONGEST_LIST);
         }
         let by_code = step.query.with(|split| split.by = vec![Dimension::Product]);
@@ -124,7 +148,7 @@ impl Slots {
         add(steps, step);
         // Charges net postage against fees and credits, so the total alone misleads.
         if is_net_charges && by_code.compare.is_empty() && by_code.share_of.is_none() {
-            add(steps, Step { query: by_code, links: self.links.clone() });
+            add(steps, Step { query: by_code, ..self.step() });
         }
     }
 
@@ -134,29 +158,41 @@ impl Slots {
         else {
             return false;
         };
-        let is_named = query
-            .filters
-            .iter()
-            .any(|filter| filter.dimension == *dimension && filter.op == till_retail::FilterOp::Is)
-            || self.links.iter().any(|link| link.dimension == *dimension);
-        query.summary.is_none() && query.compare.is_empty() && query.metrics != [Metric::Charges] && !is_named
+        let is_named = query.filters.iter().any(|filter| {
+            [dimension, &Dimension::Order].contains(&&filter.dimension)
+                && filter.op == till_retail::FilterOp::Is
+        }) || self.links.iter().any(|link| {
+            [dimension, &Dimension::Order].contains(&&link.dimension) && link.purpose == Purpose::Keep
+        });
+        let is_reduced = query.summary.is_some() || query.percentile.is_some() || query.top_percent.is_some();
+        !is_reduced
+            && (query.compare.is_empty() || self.moved.is_some())
+            && query.metrics != [Metric::Charges]
+            && !is_named
     }
 
     fn step(&self) -> Step {
         let mut query = self.query.clone();
         query.by.extend(self.subject.iter().chain(&self.detail).cloned());
         // A cancellation has an id of its own, but it is not an order.
-        let is_about_returns = query
-            .all_metrics()
-            .any(|metric| matches!(metric, Metric::Returns | Metric::UnitsReturned | Metric::Charges));
+        let is_about_returns =
+            query.all_metrics().any(|metric| !metric.kinds().contains(&till_retail::LineKind::Sale));
         let is_top = self.rank.as_ref().is_some_and(|rank| rank.ends == [Direction::Up]);
         let is_real = Bound { metric: Metric::Orders, op: Comparison::AtLeast, value: 1.0 };
-        let has_floor =
-            query.having.iter().any(|bound| matches!(bound.op, Comparison::Over | Comparison::AtLeast));
+        let has_floor = query.having.iter().any(|bound| {
+            matches!(bound.op, Comparison::Over | Comparison::AtLeast)
+                || bound.metric == Metric::Products && bound.op == Comparison::Exactly
+        });
         if self.subject == Some(Dimension::Order) && !is_about_returns && !is_top && !has_floor {
             query.having.push(is_real);
         }
-        Step { query, links: self.links.clone() }
+        if let Some((way, &metric)) = self.moved.zip(query.metrics.first()) {
+            query.having_change = vec![Bound { metric, op: beyond(way), value: 0.0 }];
+            let is_list = self.rank.is_none() && query.summary.is_none();
+            query.sort = query.sort.or((is_list && way == Direction::Down).then_some(Sort::Lowest));
+        }
+        let claim = self.claim.filter(|_| query.by.is_empty() && query.metrics.len() == 1);
+        Step { query, links: self.links.clone(), claim }
     }
 
     fn fill_defaults(&mut self) -> Result<(), Refusal> {
@@ -206,12 +242,12 @@ impl Slots {
             }
             self.query.metrics.push(Metric::Revenue);
         }
-        self.settle_retention();
+        self.choose_retention();
         Ok(())
     }
 
     /// Retention is that of a cohort once the question speaks of one.
-    fn settle_retention(&mut self) {
+    fn choose_retention(&mut self) {
         let is_cohort =
             |dimension: &Dimension| matches!(dimension, Dimension::Cohort | Dimension::MonthsSinceFirst);
         let filtered = self.query.all_filters().map(|filter| &filter.dimension);
@@ -222,6 +258,12 @@ impl Slots {
             *metric = Metric::CohortRetention;
             self.query.by.retain(|group| *group != Dimension::Month);
         }
+        // Cohorts can be ranked only at one age.
+        let has_age = self.query.filters.iter().any(|filter| filter.dimension == Dimension::MonthsSinceFirst);
+        if self.rank.is_some() && self.query.metrics == [Metric::CohortRetention] && !has_age {
+            self.query.filters.push(Filter::is(Dimension::MonthsSinceFirst, ["1"]));
+            self.notes.push("Cohorts are ranked by their retention one month after the first order.".into());
+        }
     }
 }
 
@@ -229,6 +271,10 @@ impl Slots {
 pub(super) fn is_positive(filter: &Filter) -> bool {
     use till_retail::FilterOp::{Is, IsMissing, NameHas};
     matches!(filter.op, Is | NameHas | IsMissing)
+}
+
+fn beyond(way: Direction) -> Comparison {
+    if way == Direction::Up { Comparison::Over } else { Comparison::Under }
 }
 
 fn add(steps: &mut Vec<Step>, step: Step) {
@@ -239,12 +285,21 @@ fn add(steps: &mut Vec<Step>, step: Step) {
 
 impl From<&Step> for Slots {
     fn from(step: &Step) -> Self {
-        let mut query = step.query.clone();
+        let mut query = step.query.in_full();
+        // What made it fair is worked out again for the edited query.
+        query.like_for_like = false;
+        query.whole_periods &= query.summary.is_some();
+        query.include_empty &= !query.having.is_empty();
+        query.labels.clear();
         let ends = [(query.top.take(), Direction::Up), (query.bottom.take(), Direction::Down)];
         let rank = ends.into_iter().find(|end| end.0.is_some());
         let rank = rank.map(|(count, end)| Rank { ends: vec![end], count, ..Rank::default() });
         let per = std::mem::take(&mut query.per);
-        let has_subject = rank.is_some() || query.summary.is_some() || !query.having.is_empty();
+        let has_subject = rank.is_some()
+            || query.summary.is_some()
+            || query.percentile.is_some()
+            || !query.having.is_empty()
+            || step.query.shortened;
         let mut inner = query.by.clone().into_iter().filter(|key| has_subject && !per.contains(key));
         let (subject, detail) = (inner.next(), inner.next());
         query.by.retain(|key| Some(key) != subject.as_ref() && Some(key) != detail.as_ref());

@@ -1,6 +1,7 @@
 //! What a reader keeps of an earlier turn of the conversation.
 
 use serde::{Deserialize, Serialize};
+use till_analyses::Analysis;
 use till_retail::{Dimension, Query, Role, Table};
 
 /// Keys kept of one result, so that a stored session stays small.
@@ -18,18 +19,24 @@ pub struct Turn {
     /// Whether it got a refusal or a question back.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub declined: bool,
+    /// The analysis that answered it, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub analysis: Option<Analysis>,
+    /// The questions that its answer offered. Such a question is read as it stands, and not as a follow-up.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<String>,
 }
 
 impl Turn {
     /// A turn that was answered, with these tables or with none.
     pub fn answered<'a>(question: impl Into<String>, tables: impl IntoIterator<Item = &'a Table>) -> Self {
         let results = tables.into_iter().map(TurnResult::from).collect();
-        Self { question: question.into(), results, declined: false }
+        Self { question: question.into(), results, ..Self::default() }
     }
 
     /// A turn that was declined, blocked or met with a question back.
     pub fn declined(question: impl Into<String>) -> Self {
-        Self { question: question.into(), results: Vec::new(), declined: true }
+        Self { question: question.into(), declined: true, ..Self::default() }
     }
 }
 

@@ -13,7 +13,7 @@ use till_analyses::Analysis;
 use till_retail::Dataset;
 
 use crate::glossary::Definition;
-use crate::receipts::{Receipt, ResultTable};
+use crate::receipts::{Receipt, Receipted, ResultTable};
 
 pub use usage::{AgentUsage, AnswerUsage};
 
@@ -79,6 +79,33 @@ impl Answer {
             fields.retain(|name, _| name != "run_id" && name != "usage");
         }
         output
+    }
+
+    /// One answer of two parts. The tables of the second are numbered after those of the first.
+    pub(crate) fn followed_by(mut self, mut next: Self) -> Self {
+        let new_id = |id: &str| {
+            let place = next.tables.iter().position(|table| table.id == id).unwrap_or_default();
+            format!("q{}", self.tables.len() + place + 1)
+        };
+        next.receipts = next
+            .receipts
+            .iter()
+            .map(|receipt| Receipt { table: new_id(&receipt.table), ..receipt.clone() })
+            .collect();
+        next.tables =
+            next.tables.iter().map(|table| ResultTable { id: new_id(&table.id), ..table.clone() }).collect();
+        let mut text = Receipted { text: self.answer + "\n\n", receipts: self.receipts };
+        text.append(Receipted { text: next.answer, receipts: next.receipts });
+        self.tables.extend(next.tables);
+        self.notes.extend(next.notes);
+        self.plan.extend(next.plan);
+        Self {
+            answer: text.text,
+            receipts: text.receipts,
+            offers: next.offers,
+            analysis: next.analysis,
+            ..self
+        }
     }
 
     /// An answer with no tables, run id or usage yet.

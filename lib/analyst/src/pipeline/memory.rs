@@ -24,6 +24,13 @@ struct Kept {
     /// The latest turn with queries, if this one had none, so that small talk cannot push it out of the window.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     last_queried: Option<Turn>,
+    /// The data set that it was about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    dataset: Option<String>,
+}
+
+fn has_figures(turn: &Turn) -> bool {
+    !turn.results.is_empty() || turn.analysis.is_some()
 }
 
 /// The memory as it was when the run began. It is part of the trace, so a resumed or replayed run sees the same.
@@ -79,7 +86,13 @@ impl Memory {
 
     fn load_session(&mut self, analyst: &Analyst, id: &str) -> Result<(), MemoryError> {
         let session = analyst.home().sessions().load::<Kept>(id)?;
+        // A follow-up never builds on the figures of another data set.
+        let is_other = |dataset: &Option<String>| {
+            dataset.as_deref().is_some_and(|name| name != analyst.dataset().name())
+        };
         let window = session.turns();
+        let window = &window
+            [window.iter().rposition(|kept| is_other(&kept.payload.dataset)).map_or(0, |last| last + 1)..];
         let carried = window.first().and_then(|first| first.payload.last_queried.clone());
         self.turns = carried.into_iter().chain(window.iter().map(|kept| kept.payload.turn.clone())).collect();
         self.summary = session.summary();
@@ -89,7 +102,7 @@ impl Memory {
     }
 
     fn last_queried(&self) -> Option<&Turn> {
-        self.turns.iter().rfind(|turn| !turn.results.is_empty())
+        self.turns.iter().rfind(|turn| has_figures(turn))
     }
 
     /// The queries of the latest turn that had any.
@@ -123,14 +136,19 @@ impl Memory {
 pub(super) fn keep_turn(inquiry: &Inquiry, answer: &Answer) -> Option<String> {
     let id = answer.session.as_ref()?;
     let question = clip(&answer.question, KEPT_CHARS);
-    let turn = match answer.outcome {
-        Outcome::Answered | Outcome::NoData => {
-            Turn::answered(&question, answer.tables.iter().map(|result| &result.table))
-        }
+    let mut turn = match answer.outcome {
+        Outcome::Answered | Outcome::NoData => Turn::answered(
+            &question,
+            answer.tables.iter().map(|result| &result.table).filter(|table| !table.query.metrics.is_empty()),
+        ),
         _ => Turn::declined(&question),
     };
-    let last_queried = inquiry.memory.last_queried().filter(|_| turn.results.is_empty()).cloned();
-    let turn = memory::Turn::new(question, clip(&answer.answer, KEPT_CHARS), Kept { turn, last_queried });
+    turn.analysis = answer.analysis.clone().filter(|_| !turn.declined);
+    turn.offers = answer.offers.iter().map(|offer| offer.question.clone()).collect();
+    let last_queried = inquiry.memory.last_queried().filter(|_| !has_figures(&turn)).cloned();
+    let dataset = Some(answer.dataset.name.clone());
+    let turn =
+        memory::Turn::new(question, clip(&answer.answer, KEPT_CHARS), Kept { turn, last_queried, dataset });
     inquiry.span.record("session", || {
         if inquiry.span.is_replay() {
             return None;

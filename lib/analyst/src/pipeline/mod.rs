@@ -26,7 +26,7 @@ use crate::receipts::{Receipted, ResultTable, narrate};
 use crate::recording::Setup;
 use crate::rules::RuleReader;
 use crate::tools::{self, Batch, tables_of};
-use crate::{Analyst, Answer, AnswerUsage, Asked, Citation, Outcome, Reader, Settings, Stage};
+use crate::{Analyst, Answer, AnswerUsage, Asked, Citation, Offer, Outcome, Reader, Settings, Stage};
 use halt::Halt;
 use memory::Memory;
 
@@ -47,6 +47,7 @@ pub(crate) async fn answer(analyst: Analyst, run: Run, setup: Setup) -> Answer {
         (.., Some(models)) => by_agents::answer(&inquiry, models).await,
         (.., None) => by_rules::answer(&inquiry).await,
     };
+    inquiry.check_offers(&mut answer);
     let unsaved = memory::keep_turn(&inquiry, &answer);
     inquiry.add_notes(&mut answer, unsaved);
 
@@ -154,6 +155,17 @@ impl Inquiry {
             text.append(narrate(&tables, self.dataset()));
         }
         Answer { outcome: halt.outcome, ..self.result(text, tables, &[]) }
+    }
+
+    /// Keeps the offers that can be answered, and finds some for a refusal that has none.
+    fn check_offers(&self, answer: &mut Answer) {
+        let is_refusal = matches!(answer.outcome, Outcome::Declined | Outcome::Clarify);
+        let questions = match std::mem::take(&mut answer.offers) {
+            own if !own.is_empty() => self.rules().answerable(own.into_iter().map(|offer| offer.question)),
+            _ if is_refusal => self.rules().offers(self.question()),
+            _ => Vec::new(),
+        };
+        answer.offers = questions.into_iter().map(Offer::from).collect();
     }
 
     /// Adds what every answer must say, after what its reader had to say.

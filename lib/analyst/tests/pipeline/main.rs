@@ -11,6 +11,7 @@ mod agents;
 mod control;
 mod investigation;
 mod memory;
+mod misread;
 mod mistakes;
 mod model_written;
 mod outputs;

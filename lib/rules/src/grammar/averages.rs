@@ -8,10 +8,34 @@ use crate::scan::{Ask, Count, Token, Verb};
 
 impl Clause<'_> {
     pub(super) fn averages(&mut self) -> Outcome {
+        // A percentile is read as a median is.
+        let percentile = self.find(|token| *token == Token::Percentile).and_then(|at| {
+            match self.left.get(at.checked_sub(1)?) {
+                Some(Token::Ordinal(nth)) => Some((at, f64::from(*nth))),
+                _ => None,
+            }
+        });
+        if let Some((at, _)) = percentile {
+            (self.left[at - 1], self.left[at]) = (Token::Filler, Token::Summary(Summary::Median));
+        }
+        self.mean_or_median()?;
+        if let Some((_, nth)) = percentile {
+            (self.slots.query.summary, self.slots.query.percentile) = (None, Some(nth));
+        }
+        Ok(())
+    }
+
+    fn mean_or_median(&mut self) -> Outcome {
         // "The average return rate" is that rate.
         let is_ratio = |token: &Token| matches!(token, Token::Metric(metric) if !metric.is_total());
         for at in self.all(|token| *token == Token::Summary(Summary::Mean)) {
             let has_no_unit = self.find(|token| matches!(token, Token::Each | Token::Every(_))).is_none();
+            if let Some(column) = self
+                .next_if(at, |token| *token == Token::Metric(Metric::ColumnTotal))
+                .filter(|_| !self.says_anywhere("per"))
+            {
+                self.left[column] = Token::Metric(Metric::ColumnMean);
+            }
             if self.left.get(at + 1).is_some_and(is_ratio) && !self.says_anywhere("across")
                 || has_no_unit && self.find(is_ratio).is_some()
             {
@@ -21,6 +45,10 @@ impl Clause<'_> {
         let word = self.find(|token| matches!(token, Token::Summary(_)));
         let summary = word
             .and_then(|at| if let Token::Summary(summary) = self.left[at] { Some(summary) } else { None });
+        // "On average, how many days" asks for a length of time, which only the metrics in days give.
+        if let Some(at) = word.and(self.counted).filter(|&at| self.left[at].counted().is_none()) {
+            return Err(self.refuse(at));
+        }
         let Some((unit, dimension)) = self.unit(word) else {
             // "And the average?" after a series is across its rows.
             let rows = self.earlier.filter(|slots| slots.subject.is_none() && slots.query.by.len() == 1);
@@ -31,9 +59,7 @@ impl Clause<'_> {
                         (rows.and_then(|slots| slots.query.by.first().cloned()), summary);
                     Ok(())
                 }
-                Some(_) => Err(Refusal::unclear(
-                    "An average over what: per order, per customer, per day or per month?",
-                )),
+                Some(at) => self.default_average(at, summary.unwrap_or(Summary::Mean)),
                 None => Ok(()),
             };
         };
@@ -77,9 +103,41 @@ impl Clause<'_> {
         Ok(())
     }
 
+    /// An average over nothing in particular is per day for weekdays, per order for what an order has, and otherwise per month.
+    fn default_average(&mut self, word: usize, summary: Summary) -> Outcome {
+        let Some((at, metric)) = self.averaged_figure(word) else {
+            return Err(Refusal::unclear("An average of what: revenue, orders or units?"));
+        };
+        let is_of_order = matches!(
+            metric,
+            Metric::Revenue | Metric::GrossRevenue | Metric::Units | Metric::Lines | Metric::Products
+        );
+        let is_part_of_week = |token: &Token| {
+            matches!(token.dimension(), Some(Dimension::Weekday | Dimension::DayOfMonth))
+                || token.is_value_of(&Dimension::Weekday)
+        };
+        let across = match (self.had(is_part_of_week), is_of_order) {
+            (true, _) => Dimension::Day,
+            (_, true) => Dimension::Order,
+            _ => Dimension::Month,
+        };
+        self.note(format!("The question does not say what to average over, so this is per {across}."));
+        self.take(word);
+        self.counted = None;
+        match (metric.unit(), summary) {
+            (Unit::Money, Summary::Mean) if across == Dimension::Order => {
+                self.left[at] = Token::Metric(Metric::AverageOrderValue)
+            }
+            _ => self.summarise(at, Some(metric), Some(across), summary),
+        }
+        Ok(())
+    }
+
     fn summarise(&mut self, at: usize, metric: Option<Metric>, across: Option<Dimension>, summary: Summary) {
         let is_order_value = across == Some(Dimension::Order)
-            && metric.is_none_or(|metric| metric.unit() == Unit::Money && metric != Metric::Returns);
+            && metric.is_none_or(|metric| {
+                metric.unit() == Unit::Money && matches!(metric, Metric::Revenue | Metric::AverageOrderValue)
+            });
         let metric = if is_order_value { Some(Metric::GrossRevenue) } else { metric };
         self.left[at] = match metric {
             Some(Metric::RevenuePerCustomer) if across == Some(Dimension::Customer) => {
@@ -110,6 +168,7 @@ impl Clause<'_> {
         };
         let adjacent = || match self.left.get(summary + 1)? {
             Token::Every(dimension) => Some((summary + 1, Some(dimension.clone()))),
+            Token::Filler if self.slots.query.whole_periods => after(summary + 1),
             _ => after(summary).filter(|&(at, _)| matches!(self.left[at], Token::Noun(_, Count::One))),
         };
         let any = || {

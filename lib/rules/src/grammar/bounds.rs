@@ -7,6 +7,12 @@ use crate::scan::{Ask, Count, Measure, Token, Verb};
 
 impl Clause<'_> {
     pub(super) fn bounds(&mut self) -> Outcome {
+        if let Some(at) = self.find(|token| matches!(token, Token::ThanAverage(_)))
+            && let Token::ThanAverage(way) = self.take(at)
+        {
+            self.owner(at).ok_or(self.refuse(at))?;
+            self.slots.than_average = Some(way);
+        }
         for at in self.all(|token| matches!(token, Token::Number(..))) {
             let Token::Number(value, measure) = self.left[at] else { continue };
             let Some((limits, end)) = self.limits(at, value) else { continue };
@@ -28,6 +34,38 @@ impl Clause<'_> {
             self.bounds.extend(bounds.map(|bound| OwnedBound { at, owner: owner.clone(), bound }));
         }
         Ok(())
+    }
+
+    /// Bounds that cannot all hold, as in "under 100, 100 to 500 and over 500", are bands to show one by one.
+    /// Keeps one of them, and tells how many there were.
+    pub(super) fn keep_band(&mut self, band: usize) -> usize {
+        let is_floor = |own: &&OwnedBound| !matches!(own.bound.op, Comparison::Under | Comparison::AtMost);
+        let is_ceiling = |own: &&OwnedBound| !matches!(own.bound.op, Comparison::Over | Comparison::AtLeast);
+        let clashes = |floor: &OwnedBound| {
+            let mut ceilings = self.bounds.iter().filter(is_ceiling);
+            ceilings.any(|top| {
+                top.at != floor.at
+                    && top.bound.metric == floor.bound.metric
+                    && top.bound.value <= floor.bound.value
+            })
+        };
+        let mut places: Vec<usize> = self.bounds.iter().map(|own| own.at).collect();
+        places.dedup();
+        if !self.bounds.iter().filter(is_floor).any(clashes) {
+            return 1;
+        }
+        self.bounds.retain(|own| Some(&own.at) == places.get(band));
+        places.len()
+    }
+
+    /// Bounds the rows that a noun names.
+    pub(super) fn bound_rows(&mut self, at: usize, noun: usize, metric: Metric, op: Comparison, value: f64) {
+        self.picked.get_or_insert(noun);
+        self.bounds.push(OwnedBound {
+            at,
+            owner: self.left[noun].dimension(),
+            bound: Bound { metric, op, value },
+        });
     }
 
     /// Takes the words that make a number a bound. Returns its limits, and where it ends.
@@ -89,8 +127,17 @@ impl Clause<'_> {
             None => match before.map(|at| &self.left[at]) {
                 Some(Token::Verb(Verb::Earn | Verb::Return)) => Metric::Revenue,
                 Some(Token::Noun(Dimension::Order, _)) => Metric::Revenue,
+                // "Sales by product under 1,000" bounds the figure that it shows.
+                Some(Token::Noun(..))
+                    if let Some(Token::Metric(metric)) = self
+                        .find(Token::is_metric)
+                        .filter(|&figure| figure < at && self.has(&Token::By) && !self.had(Token::is_rank))
+                        .map(|at| &self.left[at]) =>
+                {
+                    *metric
+                }
                 Some(Token::Verb(_)) if measure == Measure::Money => Metric::Revenue,
-                _ if !self.bounds.is_empty() && self.says(at.saturating_sub(2)..at, "and|but") => {
+                _ if !self.bounds.is_empty() && self.says(at.saturating_sub(2)..at, "and|but|,") => {
                     self.bounds.last()?.bound.metric
                 }
                 Some(Token::Noun(Dimension::Product, _))
@@ -98,7 +145,7 @@ impl Clause<'_> {
                 {
                     return None;
                 }
-                _ if measure == Measure::Money => Metric::Revenue,
+                _ if measure == Measure::Money || self.says(0..at, "made|make|took|take") => Metric::Revenue,
                 _ => return None,
             },
         };
@@ -118,6 +165,8 @@ impl Clause<'_> {
         let is_noun = |token: &Token| token.dimension().is_some() || *token == Token::Ask(Ask::Who);
         let is_ranking_metric = |noun: &usize| {
             self.previous_if(*noun, |token| matches!(token, Token::Most(_) | Token::By)).is_some()
+                && self.left[*noun].counted().is_some()
+                && !matches!(self.left[*noun], Token::Noun(_, Count::One))
         };
         let noun = self.all_in(0..at, is_noun).into_iter().rfind(|noun| !is_ranking_metric(noun))?;
         self.picked.get_or_insert(noun);

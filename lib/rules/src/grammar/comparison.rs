@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use till_retail::{Change, Dimension, Filter, Metric, Period, Selection};
+use till_retail::{Change, Dimension, Filter, Period, Selection, Series};
 
 use super::{Clause, Outcome};
 use crate::refusal::Refusal;
@@ -12,6 +12,19 @@ use crate::slots::{Each, is_positive};
 impl Clause<'_> {
     pub(super) fn comparison(&mut self) -> Outcome {
         self.on_previous();
+        if self.picked_unit().is_some()
+            && self.had(Token::is_rank)
+            && self.has_change()
+            && self.slots.query.series.is_none()
+        {
+            self.take_as_series(Series::Change);
+        }
+        if self.slots.query.series.is_some() {
+            return Ok(());
+        }
+        if let Some(unit) = self.latest.take() {
+            return self.compare_latest(&unit);
+        }
         let is_compared =
             self.find(|token| matches!(token, Token::Versus | Token::More(_) | Token::Change(_))).is_some()
                 || self.had(|token| matches!(token, Token::OnPrevious(_)))
@@ -46,41 +59,29 @@ impl Clause<'_> {
     }
 
     fn is_series(&self) -> bool {
-        let is_unit =
-            |at: usize| self.previous_if(at, |token| matches!(token, Token::By | Token::Each)).is_some();
-        self.left.iter().enumerate().any(|(at, token)| match token {
-            Token::Trend => true,
-            Token::Every(dimension) => dimension.is_calendar(),
-            Token::Noun(dimension, _) => dimension.is_calendar() && is_unit(at),
-            _ => false,
-        })
+        self.grain().is_some()
     }
 
-    fn own_or_earlier_period(&self) -> Option<Period> {
-        self.periods().first().map(|found| found.1).or_else(|| self.earlier?.query.period)
-    }
-
-    /// "Year on year" compares one period with the one before, and otherwise asks for a series.
-    fn on_previous(&mut self) {
-        let Some(at) = self.find(|token| matches!(token, Token::OnPrevious(_))) else { return };
-        let Token::OnPrevious(unit) = self.take(at) else { return };
-        let spans_years = |token: &Token| {
-            let Token::Period(dates) = token else { return false };
-            dates.ends.is_some_and(|(from, _)| self.calendar.unit(from) == Some(Dimension::Year))
+    /// Where no period is named: this year against last, or the last whole month against the one before.
+    fn compare_latest(&mut self, unit: &Dimension) -> Outcome {
+        let pair = |unit: &Dimension| {
+            let latest: Period =
+                format!("{}_{unit}", if *unit == Dimension::Year { "this" } else { "last" }).parse().ok()?;
+            let before = self.calendar.shift(latest, Some(unit), -1)?;
+            (self.calendar.has_data(before) && !self.calendar.is_partial(before)).then_some([before, latest])
         };
-        let has_two = self.periods().len() > 1 || unit == Dimension::Year && self.had(spans_years);
-        if has_two || self.has(&Token::Metric(Metric::Retention)) {
-            return;
-        }
-        let has_previous = self
-            .own_or_earlier_period()
-            .is_some_and(|period| self.calendar.shift(period, Some(&unit), -1).is_some());
-        self.left[at] =
-            if has_previous { Token::Shift(Some(unit), Direction::Down) } else { Token::Every(unit) };
+        let Some(pair) = pair(unit).or_else(|| {
+            pair(&Dimension::Month).filter(|_| !self.had(|token| matches!(token, Token::OnPrevious(_))))
+        }) else {
+            return Err(Refusal::unclear("Between which two periods should the change be measured?"));
+        };
+        let [before, latest] = pair.map(|period| self.calendar.label(period));
+        self.note(format!("The question names no periods, so this compares {latest} with {before}."));
+        self.compare(pair.map(Selection::from).into())
     }
 
     /// Turns "the year before" and "the same months of 2010" into periods.
-    fn place_shifts(&mut self) -> Outcome {
+    pub(super) fn place_shifts(&mut self) -> Outcome {
         for at in self.all(|token| matches!(token, Token::Shift(..) | Token::SamePeriod)) {
             let target = self
                 .next_if(at, |token| matches!(token, Token::Period(_) | Token::Shift(..)))
@@ -88,6 +89,12 @@ impl Clause<'_> {
             let anchor =
                 self.periods().into_iter().find(|&(own, _)| Some(own) != target).map(|found| found.1);
             let earlier = self.earlier.and_then(|slots| slots.query.period);
+            // "The same period" of a year that is still running ends where the data does.
+            let is_same = self.had(|token| *token == Token::SamePeriod);
+            let is_lone =
+                self.earlier.is_some() && anchor.is_none() && !self.has(&Token::Versus) && !self.has_change();
+            let earlier =
+                earlier.map(|period| if is_same && is_lone { self.calendar.so_far(period) } else { period });
             let moved = match (self.take(at), target.map(|target| self.left[target].clone())) {
                 (Token::Filler, _) | (Token::SamePeriod, None | Some(Token::Shift(..))) => continue,
                 (Token::Shift(unit, way), _) => anchor.or(earlier).and_then(|period| {
@@ -97,7 +104,7 @@ impl Clause<'_> {
                     anchor.or(earlier).and_then(|period| match year.is_relative {
                         true => self
                             .calendar
-                            .add_months(period, -12)
+                            .shift(period, Some(&Dimension::Year), -1)
                             .filter(|_| year.period.to_string() == "last_year"),
                         false => self.calendar.in_year(period, self.calendar.year(year.period)?),
                     })
@@ -170,7 +177,7 @@ impl Clause<'_> {
     }
 
     /// In "November 2010 and 2011" or "last month against 2010", the bare year means that part of it.
-    fn period_sides(&mut self, terms: &[usize]) -> Outcome<Vec<Selection>> {
+    pub(super) fn period_sides(&mut self, terms: &[usize]) -> Outcome<Vec<Selection>> {
         let mut periods: Vec<Period> = terms.iter().filter_map(|&at| self.side(at)?.period).collect();
         let is_year = |period: Period| self.calendar.unit(period) == Some(Dimension::Year);
         let parts: Vec<Period> = periods.iter().copied().filter(|&period| !is_year(period)).collect();
@@ -179,11 +186,19 @@ impl Clause<'_> {
         };
         periods.retain(|&period| !frames(period));
         if let [part] = parts[..] {
+            let occasion = terms
+                .iter()
+                .find_map(|&at| if let Token::Period(dates) = self.left[at] { dates.occasion } else { None });
             for year in periods.iter_mut().filter(|period| is_year(**period)) {
                 *year = self
                     .calendar
                     .year(*year)
-                    .and_then(|year| self.calendar.in_year(part, year))
+                    .and_then(|year| {
+                        occasion.map_or_else(
+                            || self.calendar.in_year(part, year),
+                            |occasion| occasion.in_year(year),
+                        )
+                    })
                     .ok_or(self.refuse(terms[0]))?;
             }
         }
@@ -238,6 +253,16 @@ impl Clause<'_> {
                         year.and_then(|year| self.calendar.in_year(before, year)).unwrap_or(dates.period),
                     ))
                 }
+                // "How are sales compared with last year" sets this year against it.
+                (None, None)
+                    if self.is(at, "last year|last quarter|last month|last week")
+                        && self
+                            .previous_if(at, |token| *token == Token::Versus)
+                            .or(self.is(at.wrapping_sub(1), "up on|down on|up or down|from|on").then_some(at))
+                            .is_some() =>
+                {
+                    self.items[at].text.replace("last", "this").parse().ok().map(|this| (dates.period, this))
+                }
                 (None, None) => self.period_before(dates.period).map(|before| (before, dates.period)),
             };
             if let Some(pair) = pair {
@@ -270,6 +295,8 @@ impl Clause<'_> {
         let at = self.find(|token| matches!(token, Token::Change(_)))?;
         let is_ranked = self.had(Token::is_rank);
         let is_measured = matches!(self.left[at], Token::Change(Some(_)))
+            || is_ranked
+            || self.items[at].text.contains(" or ")
             || self.slots.query.change.is_some()
             || self.asks(Ask::HowMuch);
         let is_count = self.is(at, "lose|lost|gain|gained|drop|dropped") && !is_ranked;
@@ -284,8 +311,10 @@ impl Clause<'_> {
     fn compare(&mut self, mut sides: Vec<Selection>) -> Outcome {
         let is_in_time = sides.iter().all(|side| side.period.is_some() && side.filters.is_empty());
         let says_than = self.items.iter().any(|item| item.text.ends_with("than"));
+        let first_named = sides.first().cloned();
         // A change runs from the earlier period, or from what follows "than" or "versus".
-        if is_in_time && !says_than {
+        let is_implied = is_in_time && self.is_implied_pair();
+        if is_in_time && (!says_than || is_implied) {
             sides.sort_by_key(|side| side.period.map(|period| self.calendar.days(period)));
         } else if sides.len() == 2
             && (says_than || self.had(|token| matches!(token, Token::Change(_) | Token::More(_))))
@@ -293,21 +322,34 @@ impl Clause<'_> {
         {
             sides.reverse();
         }
+        let way = self.left.iter().find_map(|token| match token {
+            Token::More(way) if sides.first() == first_named.as_ref() && !is_implied => Some(way.reversed()),
+            Token::More(way) | Token::Change(Some(way)) => Some(*way),
+            _ => None,
+        });
+        let is_yes_or_no = self.is(0, "did|do|does|is|are|was|were|has|have")
+            && !self.says_anywhere("or|better|worse|improve|improved");
+        self.slots.claim = way.filter(|_| is_yes_or_no && !self.asks(Ask::Which));
         self.take_nouns_of(&sides);
         self.take_all(|token| matches!(token, Token::Versus | Token::Both));
-        let more = self.find(|token| matches!(token, Token::More(_)));
         let is_ranked = self.find(|token| token.is_rank() || *token == Token::Rank).is_some();
-        // No query picks the groups whose figure rose, as "which products grew" would.
-        let picks_rows = self.all(|token| token.dimension().is_some()).into_iter().any(|at| {
-            self.previous_if(at, |token| matches!(token, Token::Ask(Ask::Which | Ask::List))).is_some()
-                || Some(at) == self.counted && self.left[at].counted().is_none()
-        });
-        if let Some(at) = self
-            .find(|token| matches!(token, Token::Change(_)))
-            .or(more)
-            .filter(|_| !is_ranked && (picks_rows || self.counts_movers()))
-        {
-            return Err(self.refuse(at));
+        let picks_rows = self.has(&Token::Ask(Ask::Who)) && is_in_time
+            || self.all(|token| token.dimension().is_some()).into_iter().any(|at| {
+                let is_asked = self
+                    .previous_if(at, |token| matches!(token, Token::Ask(Ask::Which | Ask::List | Ask::What)))
+                    .is_some()
+                    || self.is(at + 1, "that|who|which|whose");
+                is_asked
+                    || Some(at) == self.counted && (self.left[at].counted().is_none() || self.counts_movers())
+            });
+        // "Which products grew" and "the top ten who spent less" keep the rows that moved that way.
+        let more = self.find(|token| matches!(token, Token::More(_))).filter(|_| is_in_time);
+        if sides.len() == 2 && (picks_rows && !is_ranked || is_ranked && more.is_some()) && way.is_some() {
+            self.slots.moved = way;
+            self.picked = self
+                .picked
+                .or(self.find(|token| token.dimension().is_some()).filter(|_| self.counted.is_none()));
+            more.into_iter().for_each(|at| self.left[at] = Token::Change(way));
         }
         let is_change = self.has_change();
         if !is_ranked {
@@ -316,9 +358,11 @@ impl Clause<'_> {
         self.take_all(|token| matches!(token, Token::More(_)));
         let is_overlap = sides.contains(&Selection::default());
         let has_share = self.slots.query.share || self.slots.query.share_of.is_some();
-        let is_asked = self.had(|token| {
-            matches!(token, Token::Versus | Token::More(_) | Token::OnPrevious(_) | Token::Rest(_))
-        }) || self.says_anywhere("or");
+        let is_asked = self.slots.moved.is_some()
+            || self.had(|token| {
+                matches!(token, Token::Versus | Token::More(_) | Token::OnPrevious(_) | Token::Rest(_))
+            })
+            || self.says_anywhere("or");
         let is_plain = is_asked
             && !is_ranked
             && !self.is_series()
@@ -337,6 +381,11 @@ impl Clause<'_> {
         self.slots.query.change = None;
         self.show_sides(sides);
         Ok(())
+    }
+
+    /// Whether the question names at most one of the two periods, and so speaks of the later.
+    fn is_implied_pair(&self) -> bool {
+        self.items.iter().filter(|item| matches!(item.token, Token::Period(_) | Token::Shift(..))).count() < 2
     }
 
     /// "How many customers spent more in 2011 than in 2010" counts those whose figure rose.
@@ -396,19 +445,32 @@ impl Clause<'_> {
             return Ok(());
         }
         if let Some(at) = self.find(|token| matches!(token, Token::Change(_))) {
-            if self.had(Token::is_rank) {
-                return Err(Refusal::unclear("Between which two periods should the change be measured?"));
+            let has_rows = self.had(Token::is_rank) || self.asks(Ask::Which) || self.asks(Ask::Who);
+            let is_figure = self.is(at, "growth") || self.slots.query.change.is_some();
+            if self.is_series() && !has_rows && (is_figure || self.is(at, "change|changes")) {
+                self.take_as_series(Series::Change);
+                return Ok(());
             }
-            let is_figure = self.is(at, "growth|difference|gap|lose|lost|gain|gained")
-                || self.slots.query.change.is_some()
-                || self.asks(Ask::HowMuch)
-                || self.asks(Ask::HowMany);
-            if is_figure {
+            if self.is(at, "difference|gap|lose|lost|gain|gained") && !self.had(Token::is_rank) {
                 return Err(Refusal::cannot(
                     "A change is measured between two periods, and the question does not name them.",
                 ));
             }
-            self.left[at] = Token::Trend;
+            if self.periods().is_empty()
+                && !self.is_series()
+                && (has_rows || is_figure || self.asks(Ask::HowMuch) || self.asks(Ask::HowMany))
+            {
+                return self.compare_latest(&Dimension::Year);
+            }
+            if has_rows {
+                return Err(Refusal::unclear("Between which two periods should the change be measured?"));
+            }
+            // "How does it differ by country" asks for those rows, and "how has it changed" for rows of time.
+            let has_groups = self
+                .find(|token| matches!(token, Token::By | Token::Each | Token::Noun(_, Count::Many)))
+                .is_some()
+                && self.is(at, "differ|differs|differences");
+            self.left[at] = if has_groups { Token::Split } else { Token::Trend };
         }
         let has_rows = self.had(|token| {
             matches!(

@@ -21,9 +21,14 @@ impl Clause<'_> {
 
     /// "March" takes its year from the periods around it, or from the question that it follows.
     fn fill_years(&mut self) {
+        // In "December against last December", the first is this year's.
+        let is_compared =
+            self.had(|token| matches!(token, Token::Versus | Token::Change(_) | Token::More(_)));
         let year_at = |at: usize| match &self.left[at] {
             Token::Period(dates)
-                if dates.has_year && self.previous_if(at, |token| *token == Token::SamePeriod).is_none() =>
+                if dates.has_year
+                    && !(is_compared && self.items[at].text.starts_with("last "))
+                    && self.previous_if(at, |token| *token == Token::SamePeriod).is_none() =>
             {
                 self.calendar.year(dates.period)
             }
@@ -36,9 +41,12 @@ impl Clause<'_> {
         for (at, year) in years {
             let Token::Period(dates) = &mut self.left[at] else { continue };
             let years = year - self.calendar.days(dates.period).1.min(self.calendar.today).year();
-            let moved = |period: Period| self.calendar.add_months(period, 12 * years).unwrap_or(period);
+            let occasion = dates.occasion.and_then(|occasion| occasion.in_year(year));
+            let moved =
+                |period: Period| occasion.or(self.calendar.add_years(period, years)).unwrap_or(period);
             let ends = dates.ends.map(|(from, to)| (moved(from), moved(to)));
-            *dates = Dates { period: moved(dates.period), ends, has_year: true, is_relative: false };
+            *dates =
+                Dates { period: moved(dates.period), ends, has_year: true, is_relative: false, ..*dates };
         }
     }
 
@@ -82,36 +90,11 @@ impl Clause<'_> {
     }
 
     fn rephrase(&mut self, at: usize) {
-        let is_units = |token: &Token| matches!(token, Token::Items | Token::Metric(Metric::Units));
         let has_return = self.has(&Token::Verb(Verb::Return));
         let next = self.next(at).map(|(next, token)| (next, token.clone()));
         match (self.left[at].clone(), next) {
             (Token::Distinct, Some((next, Token::Items))) if !self.is(at, "individual") => {
                 self.left[next] = Token::Noun(Dimension::Product, Count::Many);
-            }
-            // "The value of orders" and "the volume of returns" are one figure each.
-            (Token::Metric(Metric::Units), Some((next, Token::Metric(Metric::Returns))))
-                if self.is(at + 1, "of") =>
-            {
-                self.take(at);
-                self.left[next] = Token::Metric(Metric::UnitsReturned);
-            }
-            (Token::Metric(Metric::Revenue), Some((_, Token::Metric(Metric::Returns | Metric::Charges))))
-                if self.is(at, "value|money|worth") && !self.says(at..at + 2, "and|,") =>
-            {
-                self.take(at);
-            }
-            // "Returns by value" and "returns by units" say which measure of them.
-            (Token::Metric(Metric::Returns), Some((by, Token::By)))
-                if self.is(by + 1, "value|units|quantity|volume") =>
-            {
-                self.take(by);
-                if self.take(by + 1) == Token::Metric(Metric::Units) {
-                    self.left[at] = Token::Metric(Metric::UnitsReturned);
-                }
-            }
-            (Token::Verb(Verb::Return), Some((_, Token::Metric(Metric::Returns)))) => {
-                self.take(at);
             }
             (Token::Metric(Metric::Returns), _) if has_return => {
                 self.take_all(|token| *token == Token::Verb(Verb::Return));
@@ -122,10 +105,10 @@ impl Clause<'_> {
                 self.take(at);
             }
             (Token::Include, _) => self.including(at),
-            (Token::Since, _)
-                if self.is(at, "come back|came back") && self.previous_if(at, is_units).is_some() =>
-            {
-                self.left[at] = Token::Verb(Verb::Return);
+            (Token::Home, _) => {
+                self.left[at] = self
+                    .home()
+                    .map_or(Token::Home, |home| Token::Value(Filter::is(Dimension::Country, [home])))
             }
             // "Leave Spain out" excludes it once.
             (Token::Excluded, _)

@@ -14,7 +14,10 @@ impl Clause<'_> {
                 Token::Filler => !self.is(*at, "do|did|does|is|are|was|were|have|has|had|in|,"),
                 token => {
                     token.is_term()
-                        || matches!(token, Token::Distinct | Token::More(_) | Token::Verb(Verb::Return))
+                        || matches!(
+                            token,
+                            Token::Distinct | Token::Active(_) | Token::More(_) | Token::Verb(Verb::Return)
+                        )
                 }
             };
             let head = (ask + 1..self.left.len()).find(|at| !is_modifier(at)).unwrap_or(self.left.len());
@@ -52,7 +55,6 @@ impl Clause<'_> {
     }
 
     pub(super) fn measures(&mut self) -> Outcome {
-        self.last_or_first_order();
         // "How many customers were new" counts only those.
         let is_new = |token: &Token| *token == Token::Metric(Metric::NewCustomers);
         if let Some(at) = self.counted.filter(|&at| self.left.get(at + 1).is_some_and(is_new)) {
@@ -117,6 +119,24 @@ impl Clause<'_> {
             }
             metrics = vec![Metric::Charges];
         }
+        let mut columns = self
+            .items
+            .iter()
+            .filter(|item| item.token == Token::Metric(Metric::ColumnTotal))
+            .filter_map(|item| crate::scan::number_column(self.dataset, &item.text));
+        self.slots.query.column = columns.next();
+        if columns.any(|other| Some(other) != self.slots.query.column) {
+            return Err(Refusal::cannot(
+                "A question can use one of the file's own numeric columns at a time.",
+            ));
+        }
+        if metrics.contains(&Metric::CohortValue) {
+            let age = self.slots.query.filters.iter().position(|filter| {
+                filter.dimension == Dimension::MonthsSinceFirst && filter.values.len() == 1
+            });
+            self.slots.query.months =
+                age.and_then(|at| self.slots.query.filters.remove(at).values[0].parse().ok());
+        }
         for metric in metrics {
             if !self.slots.query.metrics.contains(&metric) {
                 self.slots.query.metrics.push(metric);
@@ -174,20 +194,6 @@ impl Clause<'_> {
         }
     }
 
-    /// "When did X last order" is the latest day with an order.
-    fn last_or_first_order(&mut self) {
-        let word = self.find(|token| matches!(token, Token::LastOrder | Token::FirstOrder));
-        let Some(at) = word.filter(|_| self.asks(Ask::When) && self.slots.rank.is_none()) else { return };
-        if self.take(at) == Token::LastOrder
-            && self.slots.query.filters.iter().all(|filter| filter.dimension == Dimension::Customer)
-            && !self.slots.query.filters.is_empty()
-        {
-            self.left[at] = Token::Metric(Metric::Recency);
-        } else {
-            self.left[at] = self.items[at].token.clone();
-        }
-    }
-
     /// A noun that is neither ranked nor grouped is a figure ("orders in 2011"), or only says whose ("VIP customers").
     fn spare_noun(&mut self, at: usize) {
         let token = self.left[at].clone();
@@ -213,6 +219,12 @@ impl Clause<'_> {
             !matches!(token, Token::Noun(_, Count::One)) || self.is(at + 1, "profile|pattern|trend|trends");
         self.left[at] = match token.counted() {
             Some(metric) if is_many && is_listed => Token::Metric(metric),
+            // "In a single order" is not said of the total.
+            Some(Metric::Orders)
+                if !is_many && !is_filtered && !self.left.get(at + 1).is_some_and(Token::is_metric) =>
+            {
+                token
+            }
             Some(_) if has_figure || edits || is_actor => Token::Filler,
             Some(_)
                 if self.earlier.is_some_and(|slots| slots.rank.is_some())
@@ -312,14 +324,17 @@ impl Clause<'_> {
                 *metric = match *metric {
                     Metric::Revenue | Metric::Returns => Metric::Returns,
                     Metric::Units | Metric::UnitsReturned => Metric::UnitsReturned,
+                    Metric::Orders | Metric::ReturnOrders => Metric::ReturnOrders,
                     _ => return Err(self.refuse(at)),
                 };
             }
             metrics.extend(sold.into_iter().filter(|_| is_also_sold));
             if self.slots.fallback == [Metric::Orders] {
-                return Err(self.refuse(at));
+                metrics.insert(0, Metric::ReturnOrders);
             }
-            self.slots.fallback = if is_goods || how_many {
+            self.slots.fallback = if self.slots.fallback == [Metric::Orders] {
+                vec![Metric::ReturnOrders]
+            } else if is_goods || how_many {
                 vec![Metric::UnitsReturned, Metric::Returns]
             } else {
                 vec![Metric::Returns]

@@ -1,11 +1,15 @@
 //! Picks customers, products and orders by what they did or did not do.
 
-use till_retail::{Among, Bound, Comparison, Dimension, Keep, Metric, Selection};
+use till_retail::{Among, Dimension, Keep, Metric, Period, Selection};
 
-use super::{Clause, Outcome, OwnedBound};
+use super::{Clause, Outcome};
 use crate::reading::{Link, Purpose};
-use crate::scan::{Ask, Count, Direction, Token, Verb};
+use crate::refusal::Refusal;
+use crate::scan::{Ask, Count, Direction, Token};
 use crate::slots::{Rank, is_positive};
+
+/// A customer or product with no sale for longer than this is inactive.
+const ACTIVE_DAYS: u32 = 180;
 
 impl Clause<'_> {
     pub(super) fn membership(&mut self) -> Outcome {
@@ -30,6 +34,8 @@ impl Clause<'_> {
             Dimension::Order => [Keep::OrdersWith, Keep::OrdersWithout],
             _ => return Ok(()),
         };
+        self.activity(head, keeps)?;
+        self.exclusively(head, keeps[1])?;
         let Some((pivot, is_negative)) = self.pivot(head, &dimension) else {
             return self.relative_clause(head, keeps[0]);
         };
@@ -75,8 +81,9 @@ impl Clause<'_> {
             .copied()
             .find(|&at| terms.iter().any(|&first| first < at && self.kind(first) == self.kind(at)))?;
         let first = terms.iter().copied().rfind(|&at| at < second && self.kind(at) == self.kind(second))?;
-        let says_both =
-            self.has(&Token::Both) || self.has(&Token::Since) || self.says(first..second, "also|still");
+        let says_both = self.has(&Token::Both)
+            || self.has(&Token::Since)
+            || self.says(first..second, "also|still|still active");
         let are_goods = self.kind(first) == Some(Dimension::Product)
             && *dimension != Dimension::Product
             && self.says(first..second, "and");
@@ -216,40 +223,70 @@ impl Clause<'_> {
         Ok(())
     }
 
-    /// "How many customers returned something" counts those with returns. "Customers returned" may mean came back.
-    pub(super) fn returning_customers(&mut self) -> Outcome {
-        let Some(noun) = self.counted else { return Ok(()) };
-        let is_return =
-            |token: &Token| matches!(token, Token::Verb(Verb::Return) | Token::Metric(Metric::Returns));
-        let Some(at) = self
-            .find(is_return)
-            .filter(|_| !self.had(|token| matches!(token, Token::Bound(_) | Token::BoundAfter(_))))
-        else {
-            return Ok(());
+    /// "Inactive customers", "products that still sell". With a period, "active" only says that they bought in it.
+    fn activity(&mut self, head: usize, keeps: [Keep; 2]) -> Outcome {
+        let Some(at) = self.find(|token| matches!(token, Token::Active(_))) else { return Ok(()) };
+        let is_active = self.take(at) == Token::Active(true);
+        let is_dated = |token: &Token| {
+            matches!(token, Token::Period(_) | Token::Trend | Token::Every(_) | Token::Shift(..))
+                || token.dimension().is_some_and(|noun| noun.is_time())
         };
-        let owner = self.left[noun].dimension();
-        let is_clear = match &self.left[noun] {
-            Token::Items => return Ok(()),
-            Token::Noun(Dimension::Customer, _) => {
-                self.says_anywhere("something|anything|made|had")
-                    || self.left[at] != Token::Verb(Verb::Return)
-            }
-            Token::Noun(Dimension::Product, _) => self.has(&Token::Distinct),
-            _ => false,
-        };
-        // "The number of customers and returns" lists two figures.
-        if self.says(noun..at, "and|,") {
-            return Ok(());
-        }
-        if !is_clear {
-            return Err(self.refuse(at));
-        }
-        self.take(at);
-        self.bounds.push(OwnedBound {
-            at,
-            owner,
-            bound: Bound { metric: Metric::Returns, op: Comparison::Over, value: 0.0 },
+        let dates_itself = self.next_if(at, |token| {
+            matches!(token, Token::Period(_)) || token.is_value_of(&Dimension::MonthsSinceFirst)
         });
+        if is_active && (dates_itself.is_some() || self.is(at, "active") && self.find(is_dated).is_some()) {
+            return Ok(());
+        }
+        let runs_to_today =
+            |period: Period| period.is_relative() || period.dates(self.calendar.today).1.is_none();
+        let length = self
+            .periods()
+            .into_iter()
+            .find(|&(place, period)| !is_active && place > at && runs_to_today(period));
+        let period = match length {
+            Some((place, period)) => (self.take(place), period).1,
+            None => {
+                self.note(format!("Active means with a sale in the data's last {ACTIVE_DAYS} days, and inactive means with none."));
+                format!("last_{ACTIVE_DAYS}_days").parse().map_err(Refusal::from)?
+            }
+        };
+        let is_shared =
+            |token: &Token| token.is_value_of(&Dimension::Product) || token.is_value_of(&Dimension::Country);
+        let filters =
+            self.all(is_shared).into_iter().filter_map(|at| self.side(at)).flat_map(|side| side.filters);
+        let mut selection = Selection { period: Some(period), filters: Vec::new() };
+        for filter in filters.collect::<Vec<_>>() {
+            self.unite(&mut selection.filters, filter, true).ok_or(self.refuse(at))?;
+        }
+        self.slots.query.among.push(Among::new(keeps[usize::from(!is_active)], selection));
+        self.picked = Some(head);
+        self.take_all(Token::is_trade);
+        Ok(())
+    }
+
+    /// "Only ever sold in the UK" is sold there, and never anywhere else.
+    fn exclusively(&mut self, head: usize, keep: Keep) -> Outcome {
+        let is_verb = |at: usize| {
+            self.items
+                .get(at)
+                .is_some_and(|item| item.token.is_trade() || item.is("contain|contained|containing"))
+        };
+        let is_only = |at: &usize| {
+            self.is(*at, "only|solely|just|exclusively")
+                && (is_verb(at - 1) || is_verb(at + 1) || self.is(at + 1, "ever"))
+        };
+        let Some(at) = (head + 1..self.items.len()).find(is_only).filter(|_| self.bounds.is_empty()) else {
+            return Ok(());
+        };
+        let [term] = self.all_in(at..self.left.len(), Token::is_term)[..] else {
+            return Err(self.refuse(at));
+        };
+        let kept = match &self.left[term] {
+            Token::Value(filter) => Some(filter.clone()),
+            _ => self.side(term).and_then(|side| self.calendar.filter(&[side.period?])),
+        };
+        self.slots.query.among.push(Among::new(keep, kept.ok_or(self.refuse(at))?.complement()));
+        self.picked = Some(head);
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 //! Each rule takes the tokens that it can explain. Whatever no rule took is the reason for a refusal, so
 //! no word that could change a figure is ever dropped.
 
+pub(crate) mod analysis;
 mod averages;
 mod bounds;
 mod comparison;
@@ -12,6 +13,7 @@ mod membership;
 mod ranking;
 mod selection;
 mod sense;
+mod series;
 mod share;
 
 use std::ops::Range;
@@ -30,16 +32,31 @@ pub(super) fn parse(items: &[Item], dataset: &Dataset, earlier: Option<&Slots>) 
     if let Some(refusal) = Refusal::foreign(items) {
         return Err(refusal);
     }
+    let (mut slots, bands) = parse_band(items, dataset, earlier, 0)?;
+    for band in 1..bands {
+        slots.others.push(parse_band(items, dataset, earlier, band)?.0);
+    }
+    Ok(slots)
+}
+
+/// Reads the clause for one of its bands, such as "under 100" beside "over 500", and tells how many it has.
+fn parse_band(
+    items: &[Item],
+    dataset: &Dataset,
+    earlier: Option<&Slots>,
+    band: usize,
+) -> Outcome<(Slots, usize)> {
     let mut clause = Clause::new(items, dataset, earlier);
     // The order matters, since a rule sees only what those before it left.
     clause.idioms()?;
     clause.exclusions(&Token::Exclude)?;
     clause.find_counted()?;
-    clause.returning_customers()?;
     clause.bounds()?;
+    let bands = clause.keep_band(band);
     clause.membership()?;
     // `membership` has taken the "not" of "did not buy"; any other leaves something out.
     clause.exclusions(&Token::Not)?;
+    clause.series()?;
     clause.averages()?;
     clause.share()?;
     clause.comparison()?;
@@ -51,7 +68,9 @@ pub(super) fn parse(items: &[Item], dataset: &Dataset, earlier: Option<&Slots>) 
     // Both need to know what the rows are.
     clause.place_bounds()?;
     clause.measures()?;
-    clause.finish()
+    clause.further_tables();
+    clause.check_sense()?;
+    Ok((clause.finish_words()?, bands))
 }
 
 /// The clause's items with their exclusions applied and their years filled in, which is all that the
@@ -86,6 +105,10 @@ struct Clause<'a> {
     ranking_metric: Option<usize>,
     /// "Before returns".
     is_gross: bool,
+    /// Further things to rank in the same way.
+    other_subjects: Vec<Dimension>,
+    /// The unit of "year on year", where no period is named and the latest is meant.
+    latest: Option<Dimension>,
 }
 
 struct OwnedBound {
@@ -109,32 +132,43 @@ impl<'a> Clause<'a> {
             picked: None,
             ranking_metric: None,
             is_gross: false,
+            other_subjects: Vec::new(),
+            latest: None,
         }
     }
 
+    /// "With the total", and the several senses of "when".
+    fn further_tables(&mut self) {
+        let plain = Slots { others: Vec::new(), also_each: None, notes: Vec::new(), ..self.slots.clone() };
+        if self.take_all(|token| *token == Token::WithTotal)
+            && (plain.subject.is_some() || !plain.query.by.is_empty())
+        {
+            let mut total = Slots { subject: None, detail: None, rank: None, ..plain.clone() };
+            (total.query.by, total.query.having, total.query.share, total.query.series) = Default::default();
+            self.slots.others.push(total);
+        }
+        let units = std::mem::take(&mut self.other_subjects);
+        self.slots
+            .others
+            .extend(units.into_iter().map(|unit| Slots { subject: Some(unit), ..plain.clone() }));
+    }
+
     /// Drops the words that need no slot, and refuses any other that is left.
-    fn finish(mut self) -> Outcome<Slots> {
-        self.check_sense()?;
-        self.take_all(|token| {
-            use Token::{AllTime, Aside, Continue, Distinct, Everything, Fresh, Split, Stop, Together};
-            matches!(
-                token,
-                Token::Ask(_)
-                    | AllTime
-                    | Aside
-                    | Continue
-                    | Distinct
-                    | Everything
-                    | Fresh
-                    | Split
-                    | Stop
-                    | Together
-            )
-        });
+    fn finish_words(mut self) -> Outcome<Slots> {
+        use Token::{
+            AllTime, Aside, Continue, Distinct, Everything, Fresh, LikeForLike, Split, Stop, Together,
+        };
+        let spare =
+            [AllTime, Aside, Continue, Distinct, Everything, Fresh, LikeForLike, Split, Stop, Together];
+        self.take_all(|token| matches!(token, Token::Ask(_)) || spare.contains(token));
         match self.find(|token| *token != Token::Filler) {
             Some(at) => Err(self.refuse(at)),
             None => Ok(self.slots),
         }
+    }
+
+    fn note(&mut self, note: impl Into<String>) {
+        self.slots.notes.push(note.into());
     }
 
     fn refuse(&self, at: usize) -> Refusal {

@@ -88,6 +88,11 @@ impl Clause<'_> {
             return Ok(());
         }
         let mut rank = self.slots.rank.take().unwrap_or_default();
+        let averaged = self
+            .slots
+            .subject
+            .clone()
+            .filter(|_| self.slots.query.summary.is_some() && self.counted.is_none());
         let is_singular = self.rank_subject(&words)?;
         self.rank_length(&mut rank, &words)?;
         rank.is_singular = is_singular && !(self.slots.subject.is_none() && self.says_anywhere("were|are"));
@@ -96,6 +101,28 @@ impl Clause<'_> {
         let way =
             if sorted == Some(Token::Sorted(Direction::Down)) { Direction::Down } else { Direction::Up };
         self.take_all(|token| *token == Token::Rank);
+        let way = rank.ends.first().copied().unwrap_or(way);
+        // "Which weekday has the highest daily average" sorts the averages.
+        if let Some(across) = averaged.filter(|across| {
+            self.slots.subject.as_ref().is_some_and(|rows| {
+                rows != across
+                    && (rows.is_time() || *rows == Dimension::Country || *rows == Dimension::Segment)
+            })
+        }) {
+            self.slots.query.by.extend(self.slots.subject.replace(across));
+            self.slots.query.sort = Some(if way == Direction::Up { Sort::Highest } else { Sort::Lowest });
+            return Ok(());
+        }
+        if self.slots.query.top_percent.is_some() {
+            let is_summed = self.slots.query.share || self.asks(Ask::HowMuch);
+            self.slots.query.summary = is_summed.then_some(Summary::Total).or(self.slots.query.summary);
+            self.slots.query.share |= is_summed;
+            return if way == Direction::Up {
+                Ok(())
+            } else {
+                Err(Refusal::cannot("Till gives the top percent of a ranking, but not the bottom."))
+            };
+        }
         // "Rank the months" sorts them all, where "rank the products" shows the first ten.
         let is_few = self.slots.subject.as_ref().is_none_or(|subject| {
             subject.is_time() && *subject != Dimension::Day || *subject == Dimension::Segment
@@ -200,7 +227,11 @@ impl Clause<'_> {
             return Ok(is_one || matches!(token, Token::Noun(_, Count::One)));
         }
         if by_word == Some(Dimension::Day) {
-            return Err(Refusal::unclear("By hour, day of the week, day or month?"));
+            self.slots.subject = Some(Dimension::Month);
+            self.other_subjects.push(Dimension::Weekday);
+            self.other_subjects.extend(self.dataset.has(Field::Time).then_some(Dimension::Hour));
+            self.note("The question names no unit of time, so this gives several.");
+            return Ok(true);
         }
         let is_plural = self.says_anywhere("are|were|ones|which ones");
         let (subject, is_singular) = match goods {
@@ -265,6 +296,11 @@ impl Clause<'_> {
         for at in self.all(|token| matches!(token, Token::Number(..) | Token::Ordinal(_))) {
             let beside_word = |at: usize| words.iter().any(|&word| word.abs_diff(at) <= 2);
             let count = match self.left[at] {
+                Token::Number(share, Measure::Percent) if beside_word(at) => {
+                    self.slots.query.top_percent = Some((share * 1e8).round() / 1e6);
+                    self.take(at);
+                    continue;
+                }
                 Token::Number(count, Measure::Plain)
                     if count.fract() == 0.0 && (1.0..=1e6).contains(&count) =>
                 {
@@ -319,24 +355,26 @@ impl Clause<'_> {
         let is_aside =
             words.iter().all(|&word| self.says(word.min(at)..word.max(at), "and|with")) && !words.is_empty();
         match self.take(at) {
-            _ if is_aside || self.slots.query.change.is_none() => Err(self.refuse(at)),
+            _ if is_aside || self.slots.query.change.is_none() && self.slots.query.series.is_none() => {
+                Err(self.refuse(at))
+            }
             Token::Change(Some(Direction::Down)) if rank.ends.is_empty() => Err(self.refuse(at)),
             Token::Change(Some(Direction::Down)) => {
                 rank.ends.iter_mut().for_each(|end| *end = end.reversed());
                 Ok(())
             }
-            Token::Change(None) => Err(Refusal::unclear("The biggest rise or the biggest fall?")),
+            Token::Change(None) => {
+                rank.ends = vec![Direction::Up, Direction::Down];
+                Ok(())
+            }
             _ => Ok(()),
         }
     }
 
     /// The worst return rate is the highest.
     fn ranks_a_fault(&self) -> bool {
-        use Metric::{ChurnRate, Recency, ReturnRate, Returns, UnitsReturned};
         let figure = self.ranking_metric.or_else(|| self.find(Token::is_metric));
-        figure.is_some_and(|at| {
-            matches!(self.left[at], Token::Metric(ReturnRate | Returns | UnitsReturned | ChurnRate | Recency))
-        })
+        figure.is_some_and(|at| matches!(self.left[at], Token::Metric(metric) if metric.less_is_better()))
     }
 
     /// Only products are best-selling by units: a popular day has orders, and a best-selling month revenue.
@@ -352,11 +390,14 @@ impl Clause<'_> {
         }
         if let Some(at) = self.counted {
             let dimension = self.left[at].dimension();
-            if self.left[at].counted().is_none() || self.bounds.iter().any(|bound| bound.owner == dimension) {
+            let is_picked = self.slots.moved.or(self.slots.than_average).is_some()
+                || self.bounds.iter().any(|bound| bound.owner == dimension);
+            if self.left[at].counted().is_none() || is_picked {
                 self.slots.subject = self.take(at).dimension();
                 self.slots.query.summary = Some(Summary::Count);
                 self.counted = None;
-                self.slots.fallback = self.bounds.iter().map(|bound| bound.bound.metric).take(1).collect();
+                let bounded = self.bounds.iter().map(|bound| bound.bound.metric);
+                self.slots.fallback = bounded.filter(|metric| metric.is_total()).take(1).collect();
             }
             return;
         }
@@ -368,7 +409,7 @@ impl Clause<'_> {
         let noun =
             nouns.into_iter().find(|&at| self.is_asked_for(at) && !self.is_listed_figure(at)).or(picked);
         let bought = self.asks(Ask::What)
-            && self.has(&Token::Verb(Verb::Buy))
+            && (self.has(&Token::Verb(Verb::Buy)) || self.has(&Token::Verb(Verb::Order)))
             && self.find(Token::is_metric).is_none();
         self.slots.subject = match noun {
             Some(at) => self.take(at).dimension().or(Some(Dimension::Customer)),
@@ -378,7 +419,10 @@ impl Clause<'_> {
             {
                 Some(Dimension::Customer)
             }
-            None if self.has(&Token::Ask(Ask::Where)) && self.slots.query.compare.is_empty() => {
+            None if self.has(&Token::Ask(Ask::Where))
+                && self.slots.query.compare.is_empty()
+                && self.had(|token| token.is_head() || matches!(token, Token::Verb(_))) =>
+            {
                 Some(Dimension::Country)
             }
             None => bought.then_some(Dimension::Product),
@@ -390,7 +434,12 @@ impl Clause<'_> {
         }
         // Someone who only returned X did not buy it.
         let has_bought = self.had(Token::is_trade);
-        if has_bought && self.bounds.is_empty() && !self.has(&Token::Verb(Verb::Return)) {
+        if has_bought
+            && self.slots.query.compare.is_empty()
+            && self.slots.than_average.is_none()
+            && self.bounds.is_empty()
+            && !self.has(&Token::Verb(Verb::Return))
+        {
             self.slots.query.having.push(Bound {
                 metric: Metric::GrossRevenue,
                 op: Comparison::Over,

@@ -274,7 +274,7 @@ impl Clause<'_> {
     }
 
     /// Adds a filter, as an alternative to one on the same dimension. `None` if they cannot be joined.
-    fn unite(&self, filters: &mut Vec<Filter>, new: Filter, is_listed: bool) -> Option<()> {
+    pub(super) fn unite(&self, filters: &mut Vec<Filter>, new: Filter, is_listed: bool) -> Option<()> {
         let is_guest_or_segment = |one: &Filter, other: &Filter| {
             *one == Filter::guests() && other.dimension == Dimension::Segment && is_positive(other)
         };
@@ -337,14 +337,20 @@ impl Clause<'_> {
         if let [filter] = &filters[..] {
             return Ok(filter.complement());
         }
-        // Only sterling names one country.
-        let home = self.dataset.lookup(&Dimension::Country, "United Kingdom");
-        match home {
-            Lookup::Found(home) if is_abroad && self.dataset.currency() == Some("GBP") => {
-                self.slots.notes.push(format!("Read \"{}\" as outside {home}.", self.items[at].text));
+        match self.home().filter(|_| is_abroad) {
+            Some(home) => {
+                self.note(format!("Read \"{}\" as outside {home}.", self.items[at].text));
                 Ok(Filter::is_not(Dimension::Country, [home]))
             }
-            _ => Err(Refusal::unclear(format!("What should \"{}\" leave out?", self.items[at].text))),
+            None => Err(Refusal::unclear(format!("What should \"{}\" leave out?", self.items[at].text))),
+        }
+    }
+
+    /// The shop's own country, which only sterling gives away.
+    pub(super) fn home(&self) -> Option<String> {
+        match self.dataset.lookup(&Dimension::Country, "United Kingdom") {
+            Lookup::Found(home) if self.dataset.currency() == Some("GBP") => Some(home),
+            _ => None,
         }
     }
 }

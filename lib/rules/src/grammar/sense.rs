@@ -1,6 +1,6 @@
 //! Refuses clauses whose words all found a slot, but whose query would not be what they ask.
 
-use till_retail::{Dimension, Filter, FilterOp, Metric};
+use till_retail::{Dimension, Filter, FilterOp, Metric, Unit};
 
 use super::{Clause, Outcome};
 use crate::refusal::Refusal;
@@ -12,10 +12,13 @@ const DOING: &str = "do|did|doing|does|perform|performed|performance|fare|fared|
 
 impl Clause<'_> {
     pub(super) fn check_sense(&self) -> Outcome {
-        let fault =
-            self.exclusive_only().or_else(|| self.idle_exclusion()).or_else(|| self.new_customers_acting());
+        let fault = self.idle_exclusion().or_else(|| self.new_customers_acting());
         if let Some(at) = fault.or_else(|| self.churned_in_period()).or_else(|| self.unanswered_word()) {
             return Err(self.refuse(at));
+        }
+        let mut asks_who = (0..self.items.len()).filter(|&at| self.items[at].token == Token::Ask(Ask::Who));
+        if let Some(second) = asks_who.nth(1).filter(|&at| self.is(at - 1, ",|and")) {
+            return Err(self.refuse(second));
         }
         if self.earlier.is_some() {
             return Ok(());
@@ -32,8 +35,7 @@ impl Clause<'_> {
             || slots.rank.is_some()
             || !query.compare.is_empty()
             || !slots.links.is_empty();
-        let is_split =
-            !query.by.is_empty() && (slots.has_scope() || !self.had(|token| *token == Token::Trend));
+        let is_split = !query.by.is_empty();
         if has_figure
             || has_shape
             || is_split
@@ -49,28 +51,6 @@ impl Clause<'_> {
         self.items.iter().position(|item| is_it(&item.token))
     }
 
-    /// "Customers who only bought mugs" bought nothing else, which no filter says.
-    fn exclusive_only(&self) -> Option<usize> {
-        let is_member = |token: &Token| {
-            matches!(
-                token,
-                Token::Noun(Dimension::Customer | Dimension::Product | Dimension::Order, Count::Many)
-            )
-        };
-        let noun = self.position(is_member)?;
-        let is_verb = |at: usize| {
-            self.items
-                .get(at)
-                .is_some_and(|item| item.token.is_trade() || item.is("contain|contained|containing"))
-        };
-        let is_only = |at: &usize| {
-            self.is(*at, "only|solely|just")
-                && (is_verb(at - 1) || is_verb(at + 1) || self.is(at + 1, "ever"))
-        };
-        let has_bound = self.had(|token| matches!(token, Token::Number(..)));
-        (noun + 1..self.items.len()).find(is_only).filter(|_| !has_bound)
-    }
-
     /// "In 2010 but not in 2011" leaves nothing out of 2010: it asks who is absent from 2011.
     fn idle_exclusion(&self) -> Option<usize> {
         let query = &self.slots.query;
@@ -80,10 +60,11 @@ impl Clause<'_> {
                 .iter()
                 .filter_map(|key| key.parse().ok())
                 .any(|key| !self.calendar.overlap(period, key)),
-            _ => query
-                .filters
-                .iter()
-                .any(|kept| kept.op == FilterOp::Is && kept.dimension == left_out.dimension),
+            _ => query.filters.iter().any(|kept| {
+                kept.op == FilterOp::Is
+                    && kept.dimension == left_out.dimension
+                    && !left_out.values.iter().all(|value| kept.values.contains(value))
+            }),
         };
         query.filters.iter().filter(|filter| filter.op == FilterOp::IsNot).find(is_idle)?;
         self.position(|token| matches!(token, Token::Not | Token::Exclude))
@@ -111,7 +92,8 @@ impl Clause<'_> {
     /// "When" needs a time in its answer, and "where" a country.
     fn unanswered_word(&self) -> Option<usize> {
         let keys = || self.slots.query.by.iter().chain(&self.slots.subject).chain(&self.slots.detail);
-        let has_time = keys().any(Dimension::is_time) || self.slots.query.metrics.contains(&Metric::Recency);
+        let has_time = keys().any(Dimension::is_time)
+            || self.slots.query.metrics.iter().any(|metric| matches!(metric.unit(), Unit::Date | Unit::Days));
         let has_sides = !self.slots.query.compare.is_empty();
         let when = self.position(|token| *token == Token::Ask(Ask::When)).filter(|_| !has_time && !has_sides);
         let has_country = keys().any(|key| *key == Dimension::Country);

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use till_retail::{Change, Dimension, Filter, Keep, Metric, Selection, Summary};
+use till_retail::{Change, Comparison, Dimension, Filter, Keep, Metric, Selection, Summary};
 
 use super::{Clause, Outcome};
 use crate::reading::{Link, Purpose};
-use crate::refusal::Refusal;
 use crate::scan::{Ask, Count, Token, Verb};
 use crate::slots::Each;
 
@@ -32,10 +31,27 @@ impl Clause<'_> {
     }
 
     fn share_of_count(&mut self, at: usize, noun: usize, whole: Range<usize>) -> Outcome {
-        if !self.slots.query.among.is_empty() {
-            return Err(self.refuse(at));
+        // No query divides by a whole that `among` has narrowed, but "no order for N days" is also a bound.
+        if let Some(among) = self.slots.query.fair().among.pop() {
+            self.slots.query.among.pop();
+            let (first, last) = self.calendar.days(among.period.ok_or(self.refuse(at))?);
+            let is_recency = among.keep.dimension() == Dimension::Customer
+                && among.filters.is_empty()
+                && last >= self.calendar.today;
+            if !is_recency || !self.slots.query.among.is_empty() {
+                return Err(self.refuse(at));
+            }
+            let op =
+                if among.keep == Keep::CustomersWhoDidNot { Comparison::Over } else { Comparison::AtMost };
+            self.bound_rows(
+                at,
+                noun,
+                Metric::Recency,
+                op,
+                (self.calendar.today - first).num_days() as f64 + 1.0,
+            );
         }
-        if !self.bounds.is_empty() {
+        if !self.bounds.is_empty() || self.slots.than_average.is_some() {
             self.counted = Some(noun);
             self.slots.query.summary = Some(Summary::Count);
             self.slots.query.share = true;
@@ -70,9 +86,6 @@ impl Clause<'_> {
         let is_revenue =
             |token: &Token| matches!(token, Token::Metric(Metric::Revenue | Metric::GrossRevenue));
         let is_customers = |token: &Token| *token == Token::Noun(Dimension::Customer, Count::Many);
-        // Churn is defined as no order in the last 180 days.
-        let is_churn = matches!(&self.slots.query.among[..], [among]
-            if among.keep == Keep::CustomersWhoDidNot && among.period == "last_180_days".parse().ok());
         let months: Vec<_> = self
             .periods()
             .into_iter()
@@ -81,10 +94,6 @@ impl Clause<'_> {
         let metric = if self.find(is_return).is_some() && self.find(is_revenue).is_some() {
             self.take_all(|token| is_return(token) || is_revenue(token));
             Metric::ReturnRate
-        } else if is_churn && self.periods().is_empty() {
-            self.slots.query.among.clear();
-            self.take_all(is_customers);
-            Metric::ChurnRate
         } else if self.take_repeat_bound() {
             self.take_all(|token| *token == Token::Since);
             Metric::RepeatRate
@@ -149,6 +158,11 @@ impl Clause<'_> {
             matches!(token, Token::By | Token::Each | Token::Every(_) | Token::Split) || token.is_rank()
         });
         let has_predicate = whole.end < self.left.len();
+        // "The share of revenue, UK vs abroad" gives each side's share.
+        if self.has(&Token::Versus) && terms.iter().filter(|at| !is_period(at)).count() > 1 {
+            self.slots.query.share = true;
+            return Ok(());
+        }
         if part.is_empty() && !has_predicate {
             // "The share of revenue from Spain", "the share of guest orders".
             let values: Vec<usize> = inside.iter().copied().filter(|at| !is_period(at)).collect();
@@ -167,7 +181,11 @@ impl Clause<'_> {
         }
         if part.is_empty() {
             self.slots.query.share = true;
-            return if is_grouped || self.earlier.is_some() { Ok(()) } else { Err(self.refuse(at)) };
+            return if is_grouped || self.earlier.is_some() || self.asks(Ask::Which) {
+                Ok(())
+            } else {
+                Err(self.refuse(at))
+            };
         }
         if self.has(&Token::Together) || !matches!(self.each_of_list(&part), Some(Each::Group(_))) {
             self.take_all(|token| *token == Token::Together);
@@ -177,11 +195,8 @@ impl Clause<'_> {
         let (selection, links) = self.gather(&part)?;
         if selection.filters == [Filter::is(Dimension::Segment, ["Churned"])]
             && self.has(&Token::Metric(Metric::Customers))
-            && !self.items.iter().any(|item| item.text.contains("segment"))
         {
-            return Err(Refusal::unclear(
-                "Do you mean the churn rate, or the share of customers in the Churned segment?",
-            ));
+            self.note("This is the share of the Churned segment. The churn rate is another figure.");
         }
         self.slots.query.share_of = Some(selection).filter(|part| *part != Selection::default());
         self.slots.links.extend(links.into_iter().map(|link| Link { purpose: Purpose::Share, ..link }));

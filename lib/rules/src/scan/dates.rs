@@ -4,24 +4,12 @@ use chrono::{Datelike, Days, Months, NaiveDate};
 use till_retail::{DateOrder, Period};
 
 use super::lexicon::length;
+use super::occasions::Occasion;
 use super::token::Dates;
 use super::words::{Word, number, ordinal};
 use crate::calendar::Calendar;
 
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
+const MONTHS: &str = "january february march april may june july august september october november december";
 
 /// Words before a period that add nothing to it.
 const LEAD_IN: &str = "the? calendar? year|month? of?";
@@ -29,11 +17,11 @@ const LEAD_IN: &str = "the? calendar? year|month? of?";
 pub(super) fn month_number(word: &str) -> Option<u32> {
     let is_it =
         |month: &str| month == word || month.get(..3) == Some(word) || (word, month) == ("sept", "september");
-    (1..).zip(MONTHS).find(|(_, month)| is_it(month)).map(|(number, _)| number)
+    (1..).zip(month_names()).find(|(_, month)| is_it(month)).map(|(number, _)| number)
 }
 
 pub(super) fn month_names() -> impl Iterator<Item = &'static str> {
-    MONTHS.into_iter()
+    MONTHS.split(' ')
 }
 
 /// What was read, and the position of the word after it.
@@ -123,6 +111,7 @@ impl DateReader<'_> {
             ends: Some((from_period, to_period)),
             has_year: from.has_year || to.has_year,
             is_relative: from.is_relative || to.is_relative,
+            occasion: None,
         };
         Some((dates, end))
     }
@@ -154,7 +143,7 @@ impl DateReader<'_> {
     /// "Since A", "before A", "up to the end of A".
     fn open_range(&self, at: usize) -> Found<Dates> {
         let ((limit, dates), end) = self.limit(at)?;
-        Some((Dates { period: self.bounded(limit, dates.period)?, ..dates }, end))
+        Some((Dates { period: self.bounded(limit, dates.period)?, occasion: None, ..dates }, end))
     }
 
     /// "After A and before B" is the time between them, and not two periods to compare.
@@ -172,6 +161,7 @@ impl DateReader<'_> {
             ends: None,
             has_year: from.has_year || to.has_year,
             is_relative: from.is_relative || to.is_relative,
+            occasion: None,
         };
         (first <= last).then_some((dates, end))
     }
@@ -195,6 +185,7 @@ impl DateReader<'_> {
     fn point(&self, at: usize) -> Found<Dates> {
         let read = |at| {
             self.numeric(at)
+                .or_else(|| self.occasion(at))
                 .or_else(|| self.day(at))
                 .or_else(|| self.part_of_year(at))
                 .or_else(|| self.relative(at))
@@ -209,6 +200,25 @@ impl DateReader<'_> {
             _ => !is_noun && self.word(at) == "the" && month_number(self.word(start)).is_some(),
         };
         read(at).or_else(|| read(after_lead_in.filter(|&start| leads_in(start))?))
+    }
+
+    /// "Black Friday 2010", "last summer". One word such as "Christmas" may also name goods, so it is
+    /// a period only with a year or after a word of time.
+    fn occasion(&self, at: usize) -> Found<Dates> {
+        let start = self.skip(at, "last|this?")?;
+        let (occasion, end) = Occasion::find(|phrase| self.skip(start, phrase))?;
+        let before = at.saturating_sub(1 + usize::from(self.word(at.wrapping_sub(1)) == "the"));
+        let is_dated = end > at + 1
+            || self.skip(before, "at|over|during|around|in|vs|versus|than|before|after|since").is_some()
+            || self.skip(end, "vs|versus").is_some()
+            || self.trailing_year(end).is_some();
+        let (mut dates, end) = self.with_year(end, |year| occasion.in_year(year)).filter(|_| is_dated)?;
+        let (first, last) = self.days(dates);
+        // "Last Christmas" is the latest that is over.
+        if self.word(at) == "last" && !dates.has_year && last >= self.calendar.today {
+            dates.period = occasion.in_year(first.year() - 1)?;
+        }
+        Some((Dates { occasion: Some(occasion), has_year: dates.has_year || start > at, ..dates }, end))
     }
 
     /// `2011-11`, `2011-11-14`, `14/11/2011`, `11/2011`.
@@ -387,7 +397,8 @@ impl DateReader<'_> {
             ("this? quarter to date", "this_quarter"),
             ("this? month to date", "this_month"),
             ("mtd", "this_month"),
-            ("past year", "last_12_months"),
+            ("qtd", "this_quarter"),
+            ("this? week to date", "this_week"),
             ("last|final day of|in the|our data", "today"),
             ("last|past fortnight", "last_14_days"),
         ];
@@ -402,18 +413,7 @@ impl DateReader<'_> {
         if let Some(unit) = self.skip(at, "this|current") {
             return found(&format!("this_{}", self.unit(unit)), unit + 1);
         }
-        // "Has not ordered for over 90 days".
-        if let Some((days, unit)) =
-            self.skip(at, "in|for over|more than?").and_then(|start| self.count(start))
-            && self.word(unit) == "days"
-            && self.words[..at].iter().any(|word| word.text == "not" || word.text == "no")
-        {
-            return found(&format!("last_{days}_days"), unit + 1);
-        }
-        let is_whole = |start: &usize| {
-            self.count(*start).is_some() || self.skip(*start, "full|whole|complete").is_some()
-        };
-        let latest = self.skip(at, "latest").or_else(|| self.skip(at, "most recent")).filter(is_whole);
+        let latest = self.skip(at, "latest").or_else(|| self.skip(at, "most recent"));
         let start = self.skip(at, "last|past|trailing").or(latest)?;
         if let Some(month) = self.month(start) {
             let today = self.calendar.today;
@@ -424,7 +424,13 @@ impl DateReader<'_> {
         }
         let (count, unit) = self.count(start).unwrap_or((1, start));
         let unit = self.skip(unit, "full|whole|complete? calendar?")?;
-        found(&format!("last_{count}_{}", self.unit(unit)), unit + 1)
+        // "The past month" runs up to the data's last day, where "last month" is a whole one.
+        let kind = if self.word(at) == "past" && self.unit(unit) != "day" && unit == start {
+            "past"
+        } else {
+            "last"
+        };
+        found(&format!("{kind}_{count}_{}", self.unit(unit)), unit + 1)
             .filter(|_| self.skip(unit + 1, "of").is_none())
     }
 

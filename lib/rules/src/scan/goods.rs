@@ -9,6 +9,7 @@ use super::lexicon::length;
 use super::token::{Ask, Token, Verb};
 use super::words::{self, Word};
 use super::{Item, Match};
+use crate::data;
 
 /// The most words in a product's name.
 const LONGEST: usize = 12;
@@ -16,14 +17,6 @@ const LONGEST: usize = 12;
 /// Words of the grammar that may lie inside a name, but start or end only a full one.
 const JOINING: &str = "a|an|the|of|in|on|at|for|from|to|with|and|or|by|is|are|i|my|our|we|it|all|not|no|\
                        top|best|most|,|.|-|:|\"|'s|+";
-
-/// Words that some product may have in its name, but that mostly describe when, where or how a sale was made.
-const DOUBTFUL: &str = "mobile|phone|christmas|xmas|easter|halloween|valentine|valentines|holiday|holidays|festive|\
-    season|spring|summer|autumn|winter|night|midnight|breakfast|lunch|dinner|time|birthday|anniversary|\
-    london|paris|tokyo|manhattan|oxford|blackpool|england|scandinavian|asia|home|local|village|street|island|world|\
-    cash|card|bank|mail|post|amazon|shop|office|counter|voucher|free|manual|test|sample|paper|memory|hand|board|\
-    new|old|big|large|medium|small|little|mini|high|long|short|bad|happy|premium|personal|fresh|flat|double|occasional|\
-    family|friends|kids|children|girls|boys|ladies|gents|adults|picture|pattern|shape|point|line|range|order|price|head";
 
 pub(super) struct Goods<'a> {
     dataset: &'a Dataset,
@@ -73,8 +66,8 @@ impl<'a> Goods<'a> {
         self.names_with(&first.text).any(|name| name.windows(words.len()).any(|part| is_same(part, words)))
     }
 
-    pub fn mend(&self, typed: &str) -> Option<String> {
-        let words = || self.index().by_word.keys().map(String::as_str);
+    pub fn correct(&self, typed: &str) -> Option<String> {
+        let words = || self.index().by_word.keys().map(|word| (word.as_str(), false));
         super::only_match(typed, words())
             .or_else(|| Some(super::only_match(typed.strip_suffix('s')?, words())? + "s"))
     }
@@ -87,7 +80,8 @@ impl<'a> Goods<'a> {
         at: usize,
         is_known: impl Fn(usize) -> bool,
     ) -> Option<Match> {
-        let reach = words[at..].iter().take(LONGEST).take_while(|word| word.text != ".").count();
+        let reach =
+            words[at..].iter().take(LONGEST).take_while(|word| word.text != "." && word.is_typed).count();
         // A name's own word comes within its first few.
         let first_own = (0..reach.min(4)).find(|&offset| !is_known(at + offset))?;
         if !self.has_word(&words[at + first_own].text) {
@@ -107,16 +101,15 @@ impl<'a> Goods<'a> {
                 || (at..at + length).all(|at| !is_known(at)) && names().any(has_all)
         };
         let length = (first_own + 1..=reach).rev().find(fits)?;
-        Some((length, vec![self.token(text, &words[at..at + length])?]))
+        Some((length, self.token(text, &words[at..at + length])?))
     }
 
     fn token(&self, text: &str, run: &[Word]) -> Option<Token> {
         let typed =
             text.get(run.first()?.span.start..run.last()?.span.end).unwrap_or_default().to_lowercase();
-        let mended =
-            run.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ").replace(" 's", "'s");
+        let corrected = words::phrase(run).replace(" 's", "'s");
         let words =
-            [typed, mended].into_iter().find(|words| !self.dataset.match_products(words).is_empty())?;
+            [typed, corrected].into_iter().find(|words| !self.dataset.match_products(words).is_empty())?;
         Some(Token::Value(Filter::name_has(words)))
     }
 
@@ -143,7 +136,7 @@ impl<'a> Goods<'a> {
                 (is_whole && self.has_phrase(run)).then_some((run, end))
             });
             let (run, end) = run?;
-            Some((end, vec![self.token("", run)?]))
+            Some((end, self.token("", run)?))
         })
     }
 }
@@ -167,6 +160,20 @@ fn is_same(name: &[String], run: &[Word]) -> bool {
         && name.iter().zip(run).all(|(own, word)| *own == word.text || forms(&word.text).contains(own))
 }
 
+fn is_ordinary(word: &str) -> bool {
+    let forms = forms(word);
+    data::lines(data::ORDINARY_WORDS)
+        .flat_map(str::split_whitespace)
+        .any(|own| forms.iter().any(|form| form == own))
+}
+
+/// "How many cards did we sell" counts goods, whatever else the word may mean.
+fn is_counted(items: &[Item], at: usize) -> bool {
+    items[..at].last().is_some_and(|before| before.token == Token::Ask(Ask::HowMany))
+        && items[at].text.ends_with('s')
+        && items.iter().any(|item| item.token == Token::Verb(Verb::Sell))
+}
+
 /// Whether words of a product's name stand where goods do. "Mobile orders" describes orders.
 pub(super) fn names_goods(items: &[Item], at: usize) -> bool {
     let (item, after) = (&items[at], items.get(at + 1));
@@ -182,7 +189,7 @@ pub(super) fn names_goods(items: &[Item], at: usize) -> bool {
     if let Some(dimension) = next.and_then(Token::dimension) {
         return dimension == Dimension::Product;
     }
-    if item.text.split(' ').all(|word| DOUBTFUL.split('|').any(|doubtful| doubtful == word)) {
+    if item.text.split(' ').all(is_ordinary) && !is_counted(items, at) {
         return false;
     }
     let is_article = |item: &&Item| item.is("the|a|an|our|all|any|some") || item.token == Token::Distinct;

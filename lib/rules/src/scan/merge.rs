@@ -1,8 +1,8 @@
 //! Settles the tokens whose meaning depends on their neighbours.
 
-use till_retail::{Comparison, Dataset, Dimension, Filter, Metric};
+use till_retail::{Dataset, Dimension, Filter, Metric};
 
-use super::token::{Ask, Count, Measure, Pointer, Token, Topic, Verb};
+use super::token::{Ask, Count, Measure, Pointer, Token};
 use super::{Item, goods};
 use crate::calendar::Calendar;
 
@@ -15,7 +15,9 @@ pub(super) fn neighbours(mut items: Vec<Item>, dataset: &Dataset) -> Vec<Item> {
     let has_cohort = items.iter().any(|item| {
         matches!(
             item.token,
-            Token::Noun(Dimension::Cohort, _) | Token::Metric(Metric::Retention) | Token::FirstOrder
+            Token::Noun(Dimension::Cohort, _)
+                | Token::Metric(Metric::Retention | Metric::CohortRetention | Metric::CohortValue)
+                | Token::FirstOrder
         )
     });
     let mut at = 0;
@@ -30,7 +32,7 @@ pub(super) fn neighbours(mut items: Vec<Item>, dataset: &Dataset) -> Vec<Item> {
         match merged.filter(|(length, token)| *length > 1 || *token != rest[0].token) {
             Some((length, token)) => {
                 let text = rest[..length].iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join(" ");
-                let span = rest[0].span.start..rest[length - 1].span.end;
+                let span = rest[0].span.start..rest[length - 1].span.end.max(rest[0].span.end);
                 items.splice(at..at + length, [Item { token, text, span }]);
             }
             None => at += 1,
@@ -163,8 +165,6 @@ fn small_word(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
     let after_noun =
         before.is_some_and(|item| item.token.is_head() || item.token.is_goods() || item.is("those|ones"));
     let is_number = matches!(next, Some(Token::Number(..) | Token::Currency(_)));
-    let starts_sentence =
-        before.is_none_or(|item| item.token == Token::Stop || item.is("now|please|then|and|,|you"));
     let is_filler = match token {
         Token::Pointer(Pointer::That) | Token::Ask(Ask::Which | Ask::Who | Ask::Where)
             if !items[0].is("this") =>
@@ -181,50 +181,6 @@ fn small_word(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
     };
     match token {
         _ if is_filler => Some((1, Token::Filler)),
-        // "Good, and 2011?" is chat, but "good customers" are some of them.
-        Token::Filler
-            if items[0].is("good|great|fine|perfect|nice|right|key|paid|net|interesting")
-                && next.is_some_and(|next| next.dimension().is_some()) =>
-        {
-            Some((1, Token::Unknown))
-        }
-        Token::Unknown
-            if items[0].is("line|lines")
-                && before.is_some_and(|item| {
-                    item.token.is_rank() || matches!(item.token, Token::Number(..) | Token::Ask(Ask::Which))
-                }) =>
-        {
-            Some((
-                1,
-                Token::Noun(Dimension::Product, if items[0].is("line") { Count::One } else { Count::Many }),
-            ))
-        }
-        Token::Noun(Dimension::Order, _)
-            if items[0].is("order")
-                && before.is_some_and(|item| matches!(item.token, Token::Pointer(_)))
-                && !matches!(next, Some(Token::Metric(_))) =>
-        {
-            Some((1, Token::Verb(Verb::Order)))
-        }
-        Token::BoundAfter(op) if items[0].text.starts_with("and") && is_number => Some((
-            1,
-            Token::Bound(if *op == Comparison::AtLeast { Comparison::Over } else { Comparison::Under }),
-        )),
-        Token::Best(..) if items[0].is("topped|tops") && is_number => {
-            Some((1, Token::Bound(Comparison::Over)))
-        }
-        Token::Change(_) if items[0].is("drop") && starts_sentence => Some((1, Token::Exclude)),
-        Token::Verb(_) if items[0].is("refund") && starts_sentence => Some((1, Token::Absent(Topic::Action))),
-        Token::Ordinal(_)
-            if starts_sentence
-                && (next.is_some_and(Token::is_opener)
-                    || items.get(1).is_some_and(|item| item.is(",|:"))) =>
-        {
-            Some((1, Token::Filler))
-        }
-        Token::Ask(_) if items[0].is("name") && before.is_some_and(|item| item.is("the|'s|their|its|by")) => {
-            Some((1, Token::Filler))
-        }
         Token::Filler
             if items[0].is("period")
                 && before.is_some_and(|item| item.is("the"))
@@ -235,12 +191,6 @@ fn small_word(before: Option<&Item>, items: &[Item]) -> Option<(usize, Token)> {
         Token::Ordinal(1)
             if matches!(next, Some(Token::Number(count, _)) if *count > 1.0)
                 && items.get(2).is_none_or(|item| item.token.dimension().is_none()) =>
-        {
-            Some((1, Token::Filler))
-        }
-        Token::Bound(_) if items[0].text.ends_with(" than") && !is_number => Some((1, Token::Versus)),
-        Token::Number(1.0, _)
-            if items[0].is("one") && before.is_some_and(|item| item.token.is_rank() || item.is("the")) =>
         {
             Some((1, Token::Filler))
         }

@@ -4,10 +4,13 @@ mod dates;
 mod goods;
 mod lexicon;
 mod merge;
+mod names;
+mod occasions;
+mod paraphrase;
+mod pattern;
 mod times;
 mod token;
 mod values;
-mod vocabulary;
 mod words;
 
 use std::ops::Range;
@@ -17,24 +20,23 @@ use till_retail::{Dataset, Dimension};
 use self::dates::DateReader;
 use self::goods::Goods;
 use self::lexicon::{LEXICON, is_typo, length};
+use self::occasions::Occasion;
+pub(super) use self::paraphrase::pattern_with_shorthands;
+pub(super) use self::pattern::{Pattern, Text};
 pub(super) use self::token::{Ask, Count, Dates, Direction, Measure, Pointer, Token, Topic, Verb};
 use self::values::Names;
+pub(super) use self::values::{is_region, number_column};
 use self::words::Word;
 use super::calendar::Calendar;
 
 /// Longer text is not scanned, which bounds the work that any question can cause.
 pub(super) const MAX_WORDS: usize = 250;
 
-/// What an answer is wanted for, at the end of "for the Monday meeting".
-const OCCASIONS: &str = "meeting|board|pack|deck|slide|slides|presentation|report|review|boss|manager|accountant|\
-                         accountants|auditor|auditors|ceo|cfo|director|directors|investors|team|dashboard|\
-                         spreadsheet|notes|records|update|catchup|standup|briefing|pitch|newsletter|call";
-
 /// A token and the words that it stands for.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Item {
     pub token: Token,
-    /// Its words in lower case, with typos mended.
+    /// Its words in lower case, with typos corrected.
     pub text: String,
     /// Its bytes in the question.
     pub span: Range<usize>,
@@ -46,22 +48,30 @@ impl Item {
         self.text.is_empty()
     }
 
+    /// Whether it is a function word, which may be left out without a word of explanation.
+    pub fn is_function(&self) -> bool {
+        self.token == Token::Filler && LEXICON.is_function(&self.text)
+    }
+
     /// Whether it is one of the words in `a|b|c`.
     pub fn is(&self, words: &str) -> bool {
         words.split('|').any(|word| word == self.text)
     }
 }
 
-/// A text's tokens, and the typos that were mended on the way.
+/// A text's tokens, and what was assumed on the way to them.
 #[derive(Debug, Default)]
 pub(super) struct Scan {
     pub items: Vec<Item>,
-    /// Where each mended word is, and what it was read as.
-    pub mended: Vec<(Range<usize>, String)>,
+    /// The items before any paraphrase.
+    pub typed: Vec<Item>,
+    /// Where each corrected word is, and what it was read as.
+    pub corrected: Vec<(Range<usize>, String)>,
+    pub notes: Vec<String>,
 }
 
 /// How many words a phrase covers, and what it means.
-type Match = (usize, Vec<Token>);
+type Match = (usize, Token);
 
 pub(super) struct Scanner<'a> {
     dataset: &'a Dataset,
@@ -80,28 +90,28 @@ impl<'a> Scanner<'a> {
         if words.len() > MAX_WORDS {
             return None;
         }
-        let mut items = self.items(text, &words);
-        // A mended word may join its neighbours in a phrase, so the text is then read again.
-        let mended = self.mend(&mut words, &items);
-        if !mended.is_empty() {
-            items = self.items(text, &words);
+        let mut typed = self.items(text, &words);
+        // A corrected word may join its neighbours in a phrase, so the text is then read again.
+        let corrected = self.correct(&mut words, &typed);
+        if !corrected.is_empty() {
+            typed = self.items(text, &words);
         }
-        Some(Scan { items: merge::neighbours(items, self.dataset), mended })
+        let (items, notes) = paraphrase::apply(words, |words| self.items(text, words));
+        Some(Scan { items: merge::neighbours(items, self.dataset), typed, corrected, notes })
+    }
+
+    /// Whether some product has this word in its name.
+    pub fn is_in_a_name(&self, word: &str) -> bool {
+        self.goods.has_word(word)
     }
 
     fn items(&self, text: &str, words: &[Word]) -> Vec<Item> {
         let mut items: Vec<Item> = Vec::new();
         let mut at = 0;
         while at < words.len() {
-            let (length, tokens) = self.next(text, words, at, items.last());
+            let (length, token) = self.next(text, words, at, items.last());
             let covered = &words[at..words.len().min(at + length.max(1))];
-            let span = covered[0].span.start..covered[covered.len() - 1].span.end;
-            let text = covered.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-            items.extend(tokens.into_iter().map(|token| Item {
-                token,
-                text: text.clone(),
-                span: span.clone(),
-            }));
+            items.push(Item { token, text: words::phrase(covered), span: words::span_of(covered) });
             at += covered.len();
         }
         items
@@ -110,14 +120,13 @@ impl<'a> Scanner<'a> {
     /// The longest reading of the words at one position; of equals, the one tried first.
     fn next(&self, text: &str, words: &[Word], at: usize, before: Option<&Item>) -> Match {
         let rest = &words[at..];
-        let certain = values::labelled_id(self.dataset, text, rest)
-            .or_else(|| self.goods.by_name_phrase(rest))
-            .or_else(|| self.purpose(text, words, at));
-        if let Some(found) = certain {
+        if let Some(found) =
+            values::labelled_id(self.dataset, text, rest).or_else(|| self.goods.by_name_phrase(rest))
+        {
             return found;
         }
         if at == 0 && length("morning|afternoon|evening ,|.|-", rest).is_some() {
-            return (1, vec![Token::Aside]);
+            return (1, Token::Aside);
         }
         // After "£" or "top", and mostly after "over", digits are neither a year nor an id.
         let wants_number = before.is_some_and(|item| match item.token {
@@ -128,16 +137,17 @@ impl<'a> Scanner<'a> {
         let is_amount =
             length("pounds|dollars|euros|units|+", &rest[1..]).is_some() && !self.is_year_of_data(&rest[..1]);
         let period = self.dates(words).read(at).filter(|_| !wants_number && !is_amount);
-        let phrase = LEXICON.longest(rest).map(|(length, tokens)| (length, tokens.to_vec()));
         let candidates = [
-            (rest[0].text == ".").then(|| (1, vec![Token::Stop])),
+            (rest[0].text == ".").then_some((1, Token::Stop)),
             times::read(rest),
-            period.map(|(dates, end)| (end - at, vec![Token::Period(dates)])),
+            period.map(|(dates, end)| (end - at, Token::Period(dates))),
             self.names.longest(text, words, at),
+            values::region(self.dataset, rest),
             noun_or_verb(rest, before),
-            phrase,
+            LEXICON.longest(rest),
             values::bare_id(self.dataset, text, rest).filter(|_| !wants_number),
             number(rest),
+            values::customer_name(self.dataset, text, rest),
         ];
         let known = candidates.into_iter().flatten().rev().max_by_key(|found| found.0);
         let is_known = |at: usize| {
@@ -145,10 +155,11 @@ impl<'a> Scanner<'a> {
                 || self.dates(words).read(at).is_some()
                 || number(&words[at..]).is_some()
                 || times::read(&words[at..]).is_some()
+                || values::region(self.dataset, &words[at..]).is_some()
                 || self.names.longest(text, words, at).is_some()
         };
         let goods = self.goods.longest(text, words, at, is_known);
-        [goods, known].into_iter().flatten().max_by_key(|found| found.0).unwrap_or((1, vec![Token::Unknown]))
+        [goods, known].into_iter().flatten().max_by_key(|found| found.0).unwrap_or((1, Token::Unknown))
     }
 
     fn dates<'w>(&self, words: &'w [Word]) -> DateReader<'w> {
@@ -167,58 +178,42 @@ impl<'a> Scanner<'a> {
         self.dates(words).read(0).is_some_and(|(dates, _)| calendar.overlap(dates.period, data)) && !is_amount
     }
 
-    /// "For the board pack": what the answer is for, unless that names a country, a year or the like.
-    fn purpose(&self, text: &str, words: &[Word], at: usize) -> Option<Match> {
-        let start = at
-            + length(
-                "for the|my|our|a|an|this|next|tomorrow|today|monday|tuesday|friday? 's?",
-                &words[at..],
-            )?;
-        let is_occasion = |at: usize| words.get(at..).is_some_and(|rest| length(OCCASIONS, rest).is_some());
-        let is_modifier = |at: &usize| {
-            let is_small_word = words[*at].text.len() < 4 && words[*at].text != "'s";
-            let is_period = self.dates(words).read(*at).is_some();
-            is_occasion(*at) || !is_small_word && !is_period && self.names.longest(text, words, *at).is_none()
-        };
-        let last = (start..words.len().min(start + 4))
-            .take_while(is_modifier)
-            .filter(|&at| is_occasion(at))
-            .last()?;
-        let names_goods = last > start && self.goods.has_phrase(&words[start..=last]);
-        (!names_goods).then(|| (last + 1 - at, vec![Token::Aside]))
-    }
-
-    /// Replaces each unknown word that is a slip for exactly one known word.
-    fn mend(&self, words: &mut [Word], items: &[Item]) -> Vec<(Range<usize>, String)> {
-        let mut mended = Vec::new();
+    /// Replaces each unknown word that is a typo for exactly one known word.
+    fn correct(&self, words: &mut [Word], items: &[Item]) -> Vec<(Range<usize>, String)> {
+        let mut corrected = Vec::new();
         for (index, item) in items.iter().enumerate().filter(|(_, item)| item.token == Token::Unknown) {
             let typed = item.text.as_str();
             if typed.contains(|letter: char| !letter.is_alphabetic())
                 || self.goods.has_word(typed)
-                || LEXICON.words.contains(&typed)
+                || LEXICON.words.contains_key(typed)
+                || crate::data::has_word(typed)
             {
                 continue;
             }
             let beside_goods = [index.wrapping_sub(1), index + 1]
                 .iter()
                 .any(|&other| items.get(other).is_some_and(|other| other.token.is_goods()));
-            let fixed =
-                LEXICON.words.iter().copied().chain(dates::month_names()).chain(times::weekday_names());
-            let grammar = || only_match(typed, fixed.map(|word| -> &str { word }).chain(self.names.words()));
-            let product = || self.goods.mend(typed).filter(|_| beside_goods || typed.len() >= 6);
+            let names = dates::month_names()
+                .chain(times::weekday_names())
+                .map(|word| -> &str { word })
+                .chain(self.names.words());
+            let known = LEXICON.words.iter().map(|(word, is_name)| (word.as_str(), *is_name));
+            let grammar = || only_match(typed, known.chain(names.map(|word| (word, true))));
+            let product = || self.goods.correct(typed).filter(|_| beside_goods || typed.len() >= 6);
             let meant = if beside_goods { product().or_else(grammar) } else { grammar().or_else(product) };
             if let Some((meant, word)) = meant.zip(words.iter_mut().find(|word| word.span == item.span)) {
                 word.text.clone_from(&meant);
-                mended.push((item.span.clone(), meant));
+                corrected.push((item.span.clone(), meant));
             }
         }
-        mended
+        corrected
     }
 }
 
 /// The one word that was meant. A word and its plural count as one, and the typed ending decides.
-fn only_match<'w>(typed: &str, words: impl Iterator<Item = &'w str>) -> Option<String> {
-    let mut close: Vec<&str> = words.filter(|word| is_typo(typed, word)).collect();
+fn only_match<'w>(typed: &str, words: impl Iterator<Item = (&'w str, bool)>) -> Option<String> {
+    let mut close: Vec<&str> =
+        words.filter(|(word, is_name)| is_typo(typed, word, *is_name)).map(|(word, _)| word).collect();
     close.sort_by_key(|word| word.ends_with('s') != typed.ends_with('s'));
     let first = close.first()?;
     close
@@ -240,15 +235,15 @@ fn noun_or_verb(words: &[Word], before: Option<&Item>) -> Option<Match> {
         Token::Noun(..) | Token::Value(_) | Token::Not | Token::Never | Token::Period(_) => true,
         _ => item.is("they|we|it|he|she|to|did|do|does|also|only|ever|usually|typically|still|who|that"),
     });
-    let is_modifier = length("value|values|size|total", &words[1..]).is_some();
-    Some((1, vec![if after_subject && !is_modifier { Token::Verb(verb) } else { noun }]))
+    let is_modifier = length("value|values|size|total|type|count|counts", &words[1..]).is_some();
+    Some((1, if after_subject && !is_modifier { Token::Verb(verb) } else { noun }))
 }
 
 /// "10,000", "twenty five", "1.5 million", "a hundred", "third".
 fn number(words: &[Word]) -> Option<Match> {
     let word = |at: usize| words.get(at).map_or("", |word| word.text.as_str());
     if let Some(nth) = words::ordinal(word(0)) {
-        return Some((1, vec![Token::Ordinal(nth)]));
+        return Some((1, Token::Ordinal(nth)));
     }
     let is_one = word(0) == "a" && words::scale(word(1)).is_some();
     let (mut value, mut length) = (if is_one { 1.0 } else { words::number(word(0))? }, 1);
@@ -259,5 +254,5 @@ fn number(words: &[Word]) -> Option<Match> {
     if let Some(scale) = words::scale(word(length)) {
         (value, length) = (value * scale, length + 1);
     }
-    Some((length, vec![Token::Number(value, Measure::Plain)]))
+    Some((length, Token::Number(value, Measure::Plain)))
 }

@@ -15,7 +15,7 @@ pub(super) fn weekday_names() -> impl Iterator<Item = &'static str> {
 
 pub(super) fn read(words: &[Word]) -> Option<Match> {
     if let Some((length, filter)) = weekday(words) {
-        return Some((length, vec![Token::Value(filter)]));
+        return Some((length, Token::Value(filter)));
     }
     let (length, hours) = hours(words)?;
     // A range over midnight must not fall apart into its two ends, which would be read as single hours.
@@ -23,7 +23,7 @@ pub(super) fn read(words: &[Word]) -> Option<Match> {
         true => Token::Unknown,
         false => Token::Value(Filter::is(Dimension::Hour, hours.map(|hour| hour.to_string()))),
     };
-    Some((length, vec![token]))
+    Some((length, token))
 }
 
 fn weekday(words: &[Word]) -> Option<(usize, Filter)> {
@@ -35,7 +35,7 @@ fn weekday(words: &[Word]) -> Option<(usize, Filter)> {
 
 /// Times are read as on a clock: "between 9am and 11am" ends as the hour 11 begins.
 fn hours(words: &[Word]) -> Option<(usize, std::ops::Range<u32>)> {
-    let parts = [("morning|mornings", 0..12), ("afternoon|afternoons", 12..18), ("evening|evenings", 18..24)];
+    let parts = [("morning|mornings", 0..12), ("afternoon|afternoons", 12..17), ("evening|evenings", 17..24)];
     if let Some(part) = parts.into_iter().find_map(|(phrase, hours)| Some((length(phrase, words)?, hours))) {
         return Some(part);
     }

@@ -1,7 +1,8 @@
 //! What a word or phrase can mean.
 
-use till_retail::{Comparison, Dimension, Filter, FilterOp, Metric, Period, Summary};
+use till_retail::{Comparison, Dimension, Filter, FilterOp, Metric, Period, Series, Summary};
 
+use super::Occasion;
 use crate::reading::Link;
 
 /// The meaning of a word or phrase, before the grammar gives it a slot.
@@ -46,8 +47,15 @@ pub(crate) enum Token {
     BoughtWith,
     /// "First order", "for the first time".
     FirstOrder,
-    /// "Last order", "most recently".
-    LastOrder,
+    /// "Active" or "inactive": with or without a recent sale.
+    Active(bool),
+    /// The shop's own country.
+    Home,
+    /// "Full month".
+    Whole,
+    /// "With no sales".
+    Empty,
+    LikeForLike,
 
     /// An adjective that ranks, and the metric that it implies: "top", "busiest".
     Best(Direction, Option<Metric>),
@@ -70,6 +78,13 @@ pub(crate) enum Token {
     Together,
     Distinct,
     Summary(Summary),
+    Percentile,
+    /// "Above average".
+    ThanAverage(Direction),
+    /// "Running total", "moving average".
+    Series(Series),
+    /// "With the total".
+    WithTotal,
     /// "Compare", "versus", "than".
     Versus,
     /// "Grew", "drop", "difference".
@@ -95,6 +110,8 @@ pub(crate) enum Token {
     Continue,
     /// "Different question".
     Fresh,
+    /// "As CSV".
+    Export,
 
     /// Something that order lines do not hold.
     Absent(Topic),
@@ -190,7 +207,6 @@ pub(crate) enum Topic {
     Attribute,
     Future,
     Cause,
-    Advice,
     /// Deleting, sending.
     Action,
 }
@@ -205,11 +221,13 @@ pub(crate) struct Dates {
     pub has_year: bool,
     /// Whether it counts from the data's last day.
     pub is_relative: bool,
+    /// "Black Friday" falls on other dates in another year.
+    pub occasion: Option<Occasion>,
 }
 
 impl From<Period> for Dates {
     fn from(period: Period) -> Self {
-        Self { period, ends: None, has_year: true, is_relative: false }
+        Self { period, ends: None, has_year: true, is_relative: false, occasion: None }
     }
 }
 

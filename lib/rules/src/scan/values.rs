@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use till_retail::{Dataset, Dimension, Filter, Lookup};
+use till_retail::{Dataset, Dimension, Filter, Lookup, Metric};
 
 use super::Match;
 use super::lexicon::{LEXICON, length};
 use super::token::{Count, Token};
-use super::words::{self, Word};
+use super::words::{self, Word, phrase};
+use crate::data;
 
 /// The most words in a name.
 const LONGEST: usize = 8;
@@ -20,11 +21,15 @@ const ADJECTIVES: &str = "american:USA australian:Australia aussie:Australia aus
     spanish:Spain swedish:Sweden swedes:Sweden swiss:Switzerland thai:Thailand turkish:Turkey gb:UK";
 
 /// Phrases that name a country, an imported column or one of its values.
-pub(super) struct Names(HashMap<String, Token>);
+pub(super) struct Names {
+    phrases: HashMap<String, Token>,
+    /// Numeric columns that can also group.
+    groupings: Vec<(String, Token)>,
+}
 
 impl Names {
     pub fn new(dataset: &Dataset) -> Self {
-        let mut names = Self(HashMap::new());
+        let mut names = Self { phrases: HashMap::new(), groupings: Vec::new() };
         for (name, meaning) in dataset.country_names() {
             names.add_country(&name, meaning);
         }
@@ -42,9 +47,24 @@ impl Names {
             for value in dataset.values(&column) {
                 names.add(&value, Token::Value(Filter::is(column.clone(), [&value])));
             }
-            for prefix in ["", "product "] {
-                names.add(&format!("{prefix}{}", column.plural()), Token::Noun(column.clone(), Count::Many));
-                names.add(&format!("{prefix}{}", column.label()), Token::Noun(column.clone(), Count::One));
+        }
+        for (heading, _) in headings(&dataset.info().numbers) {
+            names.add(&format!("{heading}s"), Token::Metric(Metric::ColumnTotal));
+            names.add(&heading, Token::Metric(Metric::ColumnTotal));
+        }
+        for (heading, column) in headings(&dataset.info().columns) {
+            let noun = |count| Token::Noun(Dimension::Column(column.clone()), count);
+            // A numeric column that can also group does so after "by".
+            if dataset.info().numbers.contains(column) {
+                names.groupings.push((heading, noun(Count::One)));
+                continue;
+            }
+            for prefix in ["", "product ", "customer "] {
+                names.add(
+                    &format!("{prefix}{}", Dimension::Column(heading.clone()).plural()),
+                    noun(Count::Many),
+                );
+                names.add(&format!("{prefix}{heading}"), noun(Count::One));
             }
         }
         names
@@ -69,7 +89,7 @@ impl Names {
 
     /// A value that two columns share is unknown by itself, as nothing says which is meant.
     fn add(&mut self, name: &str, token: Token) {
-        let entry = self.0.entry(phrase(&words::split(name))).or_insert_with(|| token.clone());
+        let entry = self.phrases.entry(phrase(&words::split(name))).or_insert_with(|| token.clone());
         *entry = match (&*entry, &token) {
             (Token::Value(old), Token::Value(new)) if old.dimension == new.dimension => return,
             (Token::Value(old), Token::Value(_)) if old.dimension != Dimension::Country => Token::Unknown,
@@ -78,7 +98,7 @@ impl Names {
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().flat_map(|name| name.split(' '))
+        self.phrases.keys().flat_map(|name| name.split(' '))
     }
 
     pub fn longest(&self, text: &str, words: &[Word], at: usize) -> Option<Match> {
@@ -86,9 +106,18 @@ impl Names {
         let is_capitals = |word: &Word| !text[word.span.clone()].contains(char::is_lowercase);
         let stands_out = is_capitals(&rest[0]) && text.contains(char::is_lowercase);
         if rest[0].text == "us" && stands_out {
-            return Some((1, vec![self.0.get("the us")?.clone()]));
+            return Some((1, self.phrases.get("the us")?.clone()));
         }
-        let found = |length| Some((length, self.0.get(&phrase(&rest[..length]))?));
+        let groups = at > 0 && length("by|per|each|which", &words[at - 1..]).is_some();
+        if let Some(found) = self
+            .groupings
+            .iter()
+            .filter(|_| groups)
+            .find_map(|(heading, noun)| Some((length(heading, rest)?, noun.clone())))
+        {
+            return Some(found);
+        }
+        let found = |length| Some((length, self.phrases.get(&phrase(&rest[..length]))?));
         let (length, token) = (1..=rest.len().min(LONGEST)).rev().find_map(found)?;
         // A value such as "A", "No" or "2" would capture ordinary words.
         let is_ordinary = length == 1
@@ -96,26 +125,78 @@ impl Names {
             && (rest[0].text.len() < 4 && LEXICON.longest(&rest[..1]).is_some()
                 || words::number(&rest[0].text).is_some());
         let follows_noun = || {
-            let before = (1..=at.min(3)).filter_map(|length| self.0.get(&phrase(&words[at - length..at])));
+            let before =
+                (1..=at.min(3)).filter_map(|length| self.phrases.get(&phrase(&words[at - length..at])));
             before
                 .filter_map(Token::dimension)
                 .any(|noun| matches!(token, Token::Value(value) if value.dimension == noun))
         };
-        (!is_ordinary || follows_noun()).then(|| (length, vec![token.clone()]))
+        (!is_ordinary || follows_noun()).then(|| (length, token.clone()))
     }
 }
 
-fn phrase(words: &[Word]) -> String {
-    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+/// The phrases that name each of some columns: its heading, and that heading's last word if no other shares it
+/// and the grammar has no use for it. So "state" is the column Ship State.
+fn headings(columns: &[String]) -> Vec<(String, &String)> {
+    // The import adds this to a heading that a built-in dimension has, such as Segment.
+    let heading = |column: &String| column.trim_end_matches("_column").replace('_', " ");
+    let last_word = |column: &String| heading(column).rsplit(' ').next().unwrap_or_default().to_owned();
+    let is_free = |column: &&String| {
+        let word = last_word(column);
+        columns.iter().filter(|other| last_word(other) == word).count() == 1
+            && LEXICON.longest(&words::split(&word)).is_none_or(|(_, token)| token.is_foreign())
+    };
+    let short = columns.iter().filter(is_free).map(|column| (last_word(column), column));
+    short.chain(columns.iter().map(|column| (heading(column), column))).collect()
+}
+
+/// The length of a region's name, and the ISO codes of its countries.
+fn find_region(words: &[Word]) -> Option<(usize, &'static str)> {
+    let regions = data::lines(data::REGIONS).filter_map(|line| line.split_once(" = "));
+    regions
+        .flat_map(|(names, codes)| {
+            names.split(", ").filter_map(move |name| Some((length(name, words)?, codes)))
+        })
+        .next()
+}
+
+pub(crate) fn is_region(text: &str) -> bool {
+    find_region(&words::split(text)).is_some()
+}
+
+/// A region is those of its countries that the data has, or else its first, which has no lines.
+pub(super) fn region(dataset: &Dataset, words: &[Word]) -> Option<Match> {
+    let (length, codes) = find_region(words)?;
+    let (mut found, mut absent) = (Vec::new(), Vec::new());
+    for code in codes.split(' ') {
+        match dataset.lookup(&Dimension::Country, code) {
+            Lookup::Found(name) => found.push(name),
+            Lookup::Absent(name) => absent.push(name),
+            _ => {}
+        }
+    }
+    found.extend(absent.into_iter().take(usize::from(found.is_empty())));
+    Some((length, Token::Value(Filter::is(Dimension::Country, found))))
+}
+
+/// The numeric column that a phrase names.
+pub(crate) fn number_column(dataset: &Dataset, text: &str) -> Option<String> {
+    let named = headings(&dataset.info().numbers)
+        .into_iter()
+        .find(|(heading, _)| text.strip_prefix(heading).is_some_and(|rest| ["", "s"].contains(&rest)));
+    named.map(|(_, column)| column.clone())
 }
 
 /// The text up to the next space, less its punctuation, and how many words that is: `AB-12` is two.
 fn chunk<'t>(text: &'t str, words: &[Word]) -> Option<(&'t str, usize)> {
-    let start = words.first()?.span.start;
+    let start = words.first().filter(|word| word.is_typed)?.span.start;
     let chunk = text[start..].split_whitespace().next()?;
     let chunk = chunk.trim_end_matches(|letter: char| !letter.is_alphanumeric());
     let chunk = ["'s", "’s"].iter().find_map(|owner| chunk.strip_suffix(owner)).unwrap_or(chunk);
-    let length = words.iter().take_while(|word| word.span.end <= start + chunk.len()).count();
+    let length = words
+        .iter()
+        .take_while(|word| word.span.start >= start && word.span.end <= start + chunk.len())
+        .count();
     (length > 0).then_some((chunk, length))
 }
 
@@ -141,11 +222,22 @@ pub(super) fn labelled_id(dataset: &Dataset, text: &str, words: &[Word]) -> Opti
     let has_digit = id.contains(|letter: char| letter.is_ascii_digit());
     let is_word = !has_digit && length == 1 && LEXICON.longest(&words[start..]).is_some();
     if let Some(token) = key(dataset, &dimension, id).filter(|_| !is_word) {
-        return Some((start + length, vec![token]));
+        return Some((start + length, token));
     }
     // "Top customer 2011" and "did they order 500 units" name no id.
     let is_id = has_digit && id.len() > 4 && length == 1 && id.chars().all(char::is_alphanumeric);
-    is_id.then(|| (start + length, vec![Token::NoSuch(dimension)]))
+    is_id.then(|| (start + length, Token::NoSuch(dimension)))
+}
+
+/// A customer's full name, where the data set keeps names.
+pub(super) fn customer_name(dataset: &Dataset, text: &str, words: &[Word]) -> Option<Match> {
+    if !dataset.has_customer_names() || LEXICON.longest(words).is_some() {
+        return None;
+    }
+    (1..=words.len().min(4)).rev().find_map(|length| {
+        let ids = dataset.customers_named(text.get(words::span_of(&words[..length]))?);
+        (!ids.is_empty()).then(|| (length, Token::Value(Filter::is(Dimension::Customer, ids))))
+    })
 }
 
 /// An id with no word before it to say what it is. It must be long, and of one dimension only.
@@ -157,5 +249,5 @@ pub(super) fn bare_id(dataset: &Dataset, text: &str, words: &[Word]) -> Option<M
     let dimensions = [Dimension::Product, Dimension::Customer, Dimension::Order];
     let mut keys = dimensions.iter().filter_map(|dimension| key(dataset, dimension, id));
     let token = keys.next()?;
-    Some((length, vec![if keys.next().is_none() { token } else { Token::Unknown }]))
+    Some((length, if keys.next().is_none() { token } else { Token::Unknown }))
 }

@@ -13,6 +13,19 @@ pub(crate) struct Word {
     pub span: Range<usize>,
     /// Whether a dash leads up to it, as in `Jan-Mar`.
     pub after_dash: bool,
+    /// Whether it stands in the question, and was not put in by a paraphrase.
+    pub is_typed: bool,
+}
+
+/// The part of the question that some words cover, in whatever order a paraphrase has left them.
+pub(super) fn span_of(words: &[Word]) -> Range<usize> {
+    let spans = || words.iter().map(|word| &word.span);
+    spans().map(|span| span.start).min().unwrap_or_default()
+        ..spans().map(|span| span.end).max().unwrap_or_default()
+}
+
+pub(super) fn phrase(words: &[Word]) -> String {
+    words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
 }
 
 pub(super) fn split(text: &str) -> Vec<Word> {
@@ -47,7 +60,12 @@ impl Splitter<'_> {
 
     fn push(&mut self, text: &str, letters: Range<usize>) -> usize {
         let span = self.offset(letters.start)..self.offset(letters.end);
-        self.words.push(Word { text: text.to_owned(), span, after_dash: std::mem::take(&mut self.dash) });
+        self.words.push(Word {
+            text: text.to_owned(),
+            span,
+            after_dash: std::mem::take(&mut self.dash),
+            is_typed: true,
+        });
         letters.end
     }
 

@@ -1,11 +1,13 @@
 //! Tables of model-written questions, each with the reading that was intended before it was first run.
 //!
 //! A line is `turn | turn => query ; query`, in the [notation](crate::notation), or `=> refuse` and the like.
+//! An analysis is its kind and its settings: `=> analyze forecast metric:orders`.
 //! A query that starts with `(` only supplies keys. `?=>` marks a question that may also be refused.
 
 use std::path::Path;
 
-use till_retail::{Cell, Dataset, Role, Table};
+use till_analyses::Analysis;
+use till_retail::{Cell, Dataset, Metric, Query, Role, Table};
 use till_rules::{Reading, RuleReader};
 
 use crate::{SAMPLE, converse, notation, run};
@@ -35,14 +37,21 @@ fn questions_on_the_sample_are_read_as_intended() {
     assert!(!faults.is_empty() && faults.iter().all(|&count| count == 0), "misread: {faults:?}");
 }
 
-/// A refusal must suggest a question that is not refused in turn.
 #[test]
-fn every_suggestion_can_be_answered() {
+fn every_refusal_has_offers_that_are_answered() {
     let reader = RuleReader::new(&SAMPLE);
-    for line in lines().iter().filter_map(|line| line.strip_suffix(" => refuse")) {
-        if let Reading::Decline { reason, .. } = reader.read(line) {
-            let suggestion = reason.rsplit('"').nth(1).unwrap();
-            assert!(matches!(reader.read(suggestion), Reading::Steps { .. }), "{line}: {reason}");
+    for line in
+        lines().iter().filter_map(|line| line.strip_suffix(" => refuse")).filter(|line| !line.contains(" | "))
+    {
+        let (Reading::Decline { offers, .. } | Reading::Clarify { offers, .. }) = reader.read(line) else {
+            continue;
+        };
+        assert!((1..=3).contains(&offers.len()), "{line}");
+        for offer in offers {
+            assert!(
+                matches!(reader.read(&offer), Reading::Steps { .. } | Reading::Analyze { .. }),
+                "{line}: {offer}"
+            );
         }
     }
 }
@@ -80,8 +89,26 @@ fn judge(dataset: &Dataset, expected: &str, reading: &Reading, tables: &[Table])
         ("export", _) => *reading == Reading::Export,
         (_, Reading::Define { term, .. }) => expected.strip_prefix("define ") == Some(term),
         (_, Reading::Remember { text, .. }) => expected.strip_prefix("remember ") == Some(text),
+        (_, Reading::Analyze { analysis, .. }) => {
+            let wanted =
+                expected.strip_prefix("analyze ").map(|text| notation::analysis(text, tables.last()));
+            let scope = |analysis: &Analysis| {
+                dataset
+                    .resolve(
+                        &Query::new(Metric::Revenue)
+                            .with(|query| query.filters.clone_from(&analysis.filters)),
+                    )
+                    .ok()
+            };
+            let rest = |analysis: &Analysis| analysis.with(|rest| rest.filters.clear());
+            analysis
+                .analysis(tables)
+                .zip(wanted)
+                .is_some_and(|(own, wanted)| rest(&own) == rest(&wanted) && scope(&own) == scope(&wanted))
+        }
+        _ if ["analyze ", "define "].iter().any(|kind| expected.starts_with(kind)) => false,
         (_, Reading::Steps { .. }) if expected == "no_data" => tables.iter().all(|table| table.no_data),
-        (_, Reading::Steps { .. }) if !expected.starts_with("define ") => has_all(dataset, expected, tables),
+        (_, Reading::Steps { .. }) => has_all(dataset, expected, tables),
         _ => false,
     };
     match (is_right, is_refused) {
@@ -95,6 +122,11 @@ fn has_all(dataset: &Dataset, expected: &str, tables: &[Table]) -> bool {
     let mut before = None;
     expected.split(" ; ").all(|text| {
         let query = notation::query(text.trim_matches(['(', ')']), before.as_ref());
+        // Rows of time are whole in a ranking, and include those with no sales.
+        let fair = query.fair();
+        let query = query.with(|query| {
+            (query.whole_periods, query.include_empty) = (fair.whole_periods, fair.include_empty);
+        });
         let wanted = dataset.query(&query).unwrap_or_else(|error| panic!("{text}: {error}"));
         if wanted.rows.is_empty() {
             println!("    no rows, so it proves nothing: {text}");

@@ -36,7 +36,7 @@ fn a_query_that_is_not_the_question_is_rejected_with_the_fix() {
         ("What share of revenue is Spain's?", "revenue country=Spain", "share"),
         ("Revenue in Spain in 2010 | And 2011?", "revenue @2011", "needs the filter"),
         ("Revenue in Scotland", "revenue country=UK", "does not ask for the filter"),
-        ("What was our profit in 2011?", "revenue @2011", "does not hold"),
+        ("What was our VAT in 2011?", "revenue @2011", "does not hold"),
         ("Kindly enumerate the top 3 countries of 2010", "revenue by:country top:5 @2010", r#""top": 3"#),
         ("Kindly enumerate orders from Spain in 2010", "orders @2010", "needs the filter"),
     ];
@@ -89,9 +89,8 @@ fn no_intended_reading_comes_from_nowhere() {
 
 #[test]
 fn a_word_that_only_a_model_knows_is_a_remark() {
-    let grounding =
-        check("Revenue from the Nordics in 2011", "revenue @2011 country=Sweden,Norway,Denmark,Finland");
-    assert!(grounding.rejections.is_empty() && grounding.remarks[0].contains("nordics"), "{grounding:?}");
+    let grounding = check("Revenue from Iberia in 2011", "revenue @2011 country=Spain,Portugal");
+    assert!(grounding.rejections.is_empty() && grounding.remarks[0].contains("iberia"), "{grounding:?}");
 }
 
 #[test]

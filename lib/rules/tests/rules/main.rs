@@ -18,7 +18,7 @@ static SAMPLE: LazyLock<Dataset> = LazyLock::new(sample::dataset);
 
 /// Runs a reading's steps, as far as their rows exist.
 fn run(dataset: &Dataset, reading: &Reading) -> Vec<Table> {
-    let Reading::Steps { steps, .. } = reading else { return Vec::new() };
+    let (Reading::Steps { steps, .. } | Reading::Analyze { steps, .. }) = reading else { return Vec::new() };
     let mut tables = Vec::new();
     for step in steps {
         let Some(query) = step.query(&tables) else { break };
@@ -34,6 +34,12 @@ fn converse(dataset: &Dataset, questions: &[&str]) -> Vec<Turn> {
         let reading = RuleReader::new(dataset).with_turns(&turns).read(question);
         turns.push(match reading {
             Reading::Decline { .. } | Reading::Clarify { .. } => Turn::declined(question),
+            Reading::Analyze { ref analysis, .. } => {
+                let tables = run(dataset, &reading);
+                let mut turn = Turn::answered(question, &tables);
+                turn.analysis = analysis.analysis(&tables);
+                turn
+            }
             _ => Turn::answered(question, &run(dataset, &reading)),
         });
     }

@@ -7,15 +7,31 @@
 //! | `@2010-Q3` | the period |
 //! | `country=France,Spain`, `country!=UK`, `name=alarm_clock`, `guests`, `known` | filters |
 //! | `revenue>1000`, `orders>=5`, `orders==1` | bounds |
+//! | `revenue~over`, `revenue~under` | the change is above or below zero |
 //! | `vs[..]`, `of[..]`, `customers_who_did_not[..]` | a side, the part of a share, an `among`; `+` joins its words |
 //! | `product=^`, `product=^1` | all the keys of the query before, or its row 1 |
 
 use serde_json::{Value, json};
+use till_analyses::Analysis;
 use till_retail::{Query, Table};
 
 pub fn query(text: &str, before: Option<&Table>) -> Query {
     let query = object(text.split_whitespace(), before);
     serde_json::from_value(query).unwrap_or_else(|error| panic!("{text}: {error}"))
+}
+
+/// An analysis: its kind, then the same words.
+pub fn analysis(text: &str, before: Option<&Table>) -> Analysis {
+    let mut words = text.split_whitespace();
+    let kind = words.next();
+    let mut analysis = object(words, before);
+    analysis["kind"] = kind.into();
+    analysis["by"] = analysis["by"].get(0).cloned().into();
+    for period in ["against", "target"] {
+        analysis[period] =
+            analysis[period].as_u64().map_or(analysis[period].clone(), |year| year.to_string().into());
+    }
+    serde_json::from_value(analysis).unwrap_or_else(|error| panic!("{text}: {error}"))
 }
 
 fn object<'a>(words: impl Iterator<Item = &'a str>, before: Option<&Table>) -> Value {
@@ -34,6 +50,9 @@ fn object<'a>(words: impl Iterator<Item = &'a str>, before: Option<&Table>) -> V
 }
 
 fn part<'a>(word: &'a str, before: Option<&Table>) -> (&'a str, Value) {
+    if let Some((metric, op)) = word.split_once('~') {
+        return ("having_change", json!([{"metric": metric, "op": op, "value": 0}]));
+    }
     if let Some((kind, inner)) = word.trim_end_matches(']').split_once('[') {
         let mut selection = object(inner.split('+'), before);
         return match kind {
@@ -57,7 +76,7 @@ fn part<'a>(word: &'a str, before: Option<&Table>) -> (&'a str, Value) {
     match (word, word.split_once(':')) {
         (_, Some((field @ ("by" | "per"), list))) => (field, list.split(',').collect()),
         (_, Some((field, value))) => (field, value.parse::<u32>().map_or(value.into(), Value::from)),
-        ("share", _) => ("share", true.into()),
+        ("share" | "like_for_like" | "whole_periods" | "include_empty", _) => (word, true.into()),
         ("guests", _) => ("filters", json!({"dimension": "customer", "op": "is_missing"})),
         ("known", _) => ("filters", json!({"dimension": "customer", "op": "is_known"})),
         _ => word.strip_prefix('@').map_or(("metrics", word.into()), |period| ("period", period.into())),

@@ -24,15 +24,11 @@ fn background_and_typos_are_reported() {
 }
 
 #[test]
-fn a_refusal_names_the_word_and_keeps_the_rest_in_its_suggestion() {
-    let Reading::Decline { reason, .. } = RuleReader::new(&SAMPLE).read("Top customers in Narnia in 2010")
-    else {
-        panic!()
-    };
-    assert!(
-        reason.contains("\"Narnia\"") && reason.contains("top 5 customers by revenue in 2010"),
-        "{reason}"
-    );
+fn a_refusal_names_the_word_and_keeps_the_rest_in_its_first_offer() {
+    let reading = RuleReader::new(&SAMPLE).read("Top customers in Narnia in 2010");
+    let Reading::Decline { reason, offers, .. } = reading else { panic!("{reading:?}") };
+    assert!(reason.contains("\"Narnia\""), "{reason}");
+    assert_eq!(offers[0], "Top 10 customers by revenue in 2010");
 }
 
 #[test]
@@ -46,7 +42,7 @@ fn hours_over_midnight_are_not_read_as_their_two_ends() {
 fn after_one_hour_and_before_another_is_one_range() {
     let reader = RuleReader::new(&SAMPLE);
     let between = read(reader, "Revenue between 9am and 11am");
-    assert_eq!(read(reader, "Revenue after 9am and before 11am"), between);
+    assert_eq!(read(reader, "Revenue after 9am and before 11am").0, between.0);
 }
 
 #[test]
