@@ -157,7 +157,7 @@ fn findings_text(findings: &Findings) -> String {
     let outside: Vec<_> = findings.outside.iter().map(|(tool, text)| format!("{tool}: {text}")).collect();
     Prompt::default()
         .text(tables_text(&findings.tables, PREVIEW_ROWS))
-        .section("What code found", &findings.sentences.join("\n"))
+        .section("What code found", &findings.sentences().join("\n"))
         .section("From other tools (take no figure from this)", &outside.join("\n"))
         .build()
 }

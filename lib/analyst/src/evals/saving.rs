@@ -68,7 +68,7 @@ fn conversation(traces: &TraceStore, run: &str) -> Result<(Answer, Vec<Prompt>),
     };
     let id = run.parse::<RunId>().map_err(|error| error.to_string())?;
     let answer = answer_of(&id)?.ok_or("it is not a question that has finished")?;
-    let mut turns = vec![prompt(&answer).ok_or("its query did not run")?];
+    let mut turns = vec![prompt(&answer).ok_or("it has no question or query that a case could ask again")?];
     if let Some(session) = &answer.session {
         let started = traces.summary(&id).map_err(|error| error.to_string())?.started;
         let filter = RunFilter::newest(1000).in_session(session);
@@ -91,14 +91,17 @@ fn conversation(traces: &TraceStore, run: &str) -> Result<(Answer, Vec<Prompt>),
 fn prompt(answer: &Answer) -> Option<Prompt> {
     match answer.answered_by.kind {
         Reader::Query => answer.tables.first().map(|table| Prompt::Query(Box::new(table.query.clone()))),
+        Reader::Analysis => None,
         _ => Some(Prompt::Question(answer.question.clone())),
     }
 }
 
-/// The table may have been cut at the row limit.
+/// The table may have been cut at the row limit. A derived table has no query to run.
 fn is_reproduced(table: &ResultTable, data: &Dataset) -> bool {
-    data.query(&table.query)
-        .is_ok_and(|again| again.no_data == table.no_data && again.rows.starts_with(&table.rows))
+    table.is_derived()
+        || data
+            .query(&table.query)
+            .is_ok_and(|again| again.no_data == table.no_data && again.rows.starts_with(&table.rows))
 }
 
 fn case_of(answer: &Answer, turns: Vec<Prompt>, expect: Option<Expect>) -> Case {

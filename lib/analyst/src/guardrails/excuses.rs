@@ -99,11 +99,18 @@ impl<'a> Excuses<'a> {
         let counts_metric = next.is_some_and(|next| !next.metrics().is_empty());
         let is_in_name =
             is_bare && figure.size < 1000.0 && !counts_metric && self.digits.contains(&(figure.size as u64));
+        let is_dated = sentence.labels_in_view().any(|label| label.time().is_some());
+        let is_day = is_bare
+            && figure.size <= 31.0
+            && is_dated
+            && !counts_metric
+            && dimension_noun(sentence.word(at + 1)).is_none();
         let is_length = is_bare && is_in(before, "top bottom last past next first previous step row");
         let counts = |table: &ResultTable| [table.rows.len(), table.groups].contains(&(figure.size as usize));
         is_length
             || !is_asserted
                 && (is_small_word
+                    || is_day
                     || is_in_name
                     || is_bare && self.tables.iter().any(counts)
                     || self.has_number(figure))

@@ -116,6 +116,7 @@ impl Review<'_> {
                 investigation::run(inquiry, self.team, &span.child("revision"), assignment).await;
         };
         if !answer.tables.is_empty() || answer.outcome == Outcome::Answered {
+            answer.notes.extend(findings.notes_on(&answer.tables));
             let used = |(tool, _): &(String, String)| {
                 format!("The tool {tool} was used. What it returned has no receipts.")
             };
@@ -145,7 +146,7 @@ impl Review<'_> {
             return Err(Setback::Wording(NO_QUERY.to_owned()));
         }
         let shown = shown(findings, finish);
-        let checked = self.guard(finish, &shown, &findings.sentences).map_err(Setback::Wording)?;
+        let checked = self.guard(finish, &shown, &findings.sentences()).map_err(Setback::Wording)?;
         // A bare refusal claims nothing about the data, like the Planner's.
         if !finish.declines() || !shown.is_empty() {
             self.ask_reviewers(span, findings, &shown, finish, &checked).await?;

@@ -12,8 +12,8 @@ use till_retail::Table;
 
 use super::derive::Calculations;
 use super::{
-    DERIVE, FINISH, Finish, PAGE, PREVIEW_ROWS, QueryResult, definitions_text, finish, number_tables,
-    tables_of,
+    AnalysisResult, DERIVE, FINISH, Finish, PAGE, PREVIEW_ROWS, QueryResult, definitions_text, finish,
+    number_tables, tables_of,
 };
 use crate::glossary::Glossary;
 use crate::receipts::ResultTable;
@@ -27,8 +27,7 @@ const OUTSIDE_CHARS: usize = 4_000;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Findings {
     pub tables: Vec<ResultTable>,
-    /// What code wrote about each analysis.
-    pub sentences: Vec<String>,
+    pub analyses: Vec<AnalysisResult>,
     /// The name and the output of each attached tool that ran. That is no evidence for a figure.
     pub outside: Vec<(String, String)>,
     /// Which remembered defaults were applied.
@@ -60,12 +59,24 @@ impl Findings {
                 finish.append(own, renamed);
                 finish
             });
-            all.sentences.extend_from_slice(&step.sentences);
+            all.analyses.extend_from_slice(&step.analyses);
             all.outside.extend_from_slice(&step.outside);
             all.notes.extend_from_slice(&step.notes);
             all.edited |= step.edited;
         }
         all
+    }
+
+    /// What code wrote about the analyses.
+    pub fn sentences(&self) -> Vec<String> {
+        self.analyses.iter().flat_map(sentences).collect()
+    }
+
+    /// The notes of the analyses that any of these tables came from.
+    pub fn notes_on(&self, tables: &[ResultTable]) -> Vec<String> {
+        let is_shown = |own: &ResultTable| tables.iter().any(|table| table.table == own.table);
+        let shown = self.analyses.iter().filter(|analysis| analysis.tables.iter().any(is_shown));
+        shown.flat_map(|analysis| analysis.notes.clone()).collect()
     }
 
     /// Gives a table the next id, unless it is there already.
@@ -164,9 +175,9 @@ impl Worksheet {
         }
         let mut blocks: Vec<_> =
             tables.iter().map(|table| findings.add(table.clone()).preview(PREVIEW_ROWS)).collect();
-        if let Some(sentences) = record.output.data["findings"].as_str() {
-            findings.sentences.push(sentences.to_owned());
-            blocks.push(format!("What code found: {sentences}"));
+        if let Ok(analysis) = AnalysisResult::deserialize(&record.output.data) {
+            blocks.push(format!("What code found:\n{}", sentences(&analysis).collect::<Vec<_>>().join("\n")));
+            findings.analyses.push(analysis);
         }
         blocks.extend(
             (!definitions.is_empty()).then(|| format!("Definitions:\n{}", definitions_text(&definitions))),
@@ -186,6 +197,11 @@ impl Worksheet {
         }
         findings
     }
+}
+
+fn sentences(analysis: &AnalysisResult) -> impl Iterator<Item = String> {
+    std::iter::once(analysis.findings.clone())
+        .chain(analysis.notes.iter().map(|note| format!("Note: {note}")))
 }
 
 impl Page {

@@ -232,3 +232,43 @@ async fn no_route_shows_a_figure_that_a_model_made_up() {
         }
     }
 }
+
+#[tokio::test]
+async fn an_analysis_is_numbered_with_the_queries_and_its_notes_reach_everyone() {
+    let shop = Shop::new();
+    let request = json!({"kind": "explain-change", "period": "2010-12", "against": "2010-11"});
+    let direct =
+        shop.rules().ask(till_analyst::Ask::analysis(serde_json::from_value(request.clone()).unwrap())).await;
+    let ending = json!({"draft": "The table shows where the change sits.", "tables": ["q2"]});
+    let team =
+        Team::playing([call(by_country()).and_call("analyze", request), Reply::call("finish", ending)]);
+    let answer = shop.agents(&team).ask("Why did December 2010 differ?").await;
+
+    assert_eq!((&*answer.tables[0].id, &answer.tables[0].table), ("q2", &direct.tables[0].table));
+    let (read, judged) = (team.data.requests()[1].tool_results()[1].content.clone(), team.judge.requests());
+    assert!(read.contains(&direct.answer) && judged[0].prompt().contains(&direct.answer), "{read}");
+    assert!(read.contains(&direct.notes[0]) && has_note(&answer, &direct.notes[0]), "{:?}", direct.notes);
+}
+
+#[tokio::test]
+async fn a_model_reads_a_stand_in_for_an_email_address_unless_it_may_share_them() {
+    let shop = Shop::of(&CLEAN.replace(",1,United", ",ann@example.com,United"));
+    for may_share in [false, true] {
+        let team = Team::with_data(|request| match request.turn() {
+            0 => {
+                let customer = request.prompt().rsplit(' ').next();
+                call(
+                    json!({"metrics": ["revenue"], "filters": [{"dimension": "customer", "op": "is", "values": [customer]}]}),
+                )
+            }
+            _ => finish("They spent {q1.1.revenue}."),
+        });
+        let analyst = shop.agents_with(&team, |settings| settings.share_contacts = may_share);
+        let answer = analyst.ask("Revenue from ann@example.com").await;
+
+        assert_eq!(answer.answer, "They spent £1,070.00.");
+        for model in [&team.planner, &team.data, &team.critic, &team.judge] {
+            assert_eq!(format!("{:?}", model.requests()).contains("ann@example"), may_share);
+        }
+    }
+}

@@ -15,6 +15,7 @@ mod misread;
 mod mistakes;
 mod model_written;
 mod outputs;
+mod relayed;
 mod replay;
 mod rules;
 mod support;

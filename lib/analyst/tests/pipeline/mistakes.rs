@@ -158,6 +158,11 @@ async fn it_misdescribes_a_right_figure() {
             "2010年の売上は{q1.1.revenue}、利益は4200です。",
             "2010年の売上は{q1.1.revenue}でした。",
         ),
+        (
+            &revenue_in("2010-11-29..2010-12-05"),
+            "In Cyber Monday week, France brought {q1.1.revenue}.",
+            "Cyber Monday week, Monday 29 to Sunday 5 December, brought {q1.1.revenue}.",
+        ),
     ] {
         let stopped = insisting_on(untrue, "How did it go?", query.clone()).await;
         let passed = insisting_on(truth, "How did it go?", query.clone()).await;

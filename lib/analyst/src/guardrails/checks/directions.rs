@@ -40,8 +40,11 @@ pub(super) fn wrong_moves(draft: &Draft<'_>) -> Vec<Finding> {
                 // Nothing but "by" or "from" stands between a word and its own figure. Growth can be negative.
                 let is_clear =
                     |figure: usize| is_plain || figure.abs_diff(at) <= 2 && !sentence.is_denied(at);
+                // In "that softened the fall by £5" the figure is not the fall.
+                let is_other = sentence.word(at) == "growth"
+                    || (sentence.behind(at), sentence.word(at + 1)) == (["the"], "by");
                 let wrong = changes.into_iter().find(|(_, change, _)| !agrees(*change));
-                wrong.map(|(figure, _, truth)| (is_clear(figure) && sentence.word(at) != "growth", truth))
+                wrong.map(|(figure, _, truth)| (is_clear(figure) && !is_other, truth))
             };
             let fault = fault.or_else(|| unsteady(draft, sentence, at, sign).map(|truth| (true, truth)));
             findings.extend(fault.map(|(is_certain, truth)| (is_certain, disagrees(sentence, at, &truth))));

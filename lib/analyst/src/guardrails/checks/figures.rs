@@ -47,7 +47,9 @@ fn is_certain(draft: &Draft<'_>, sentence: &Sentence, at: usize, fact: &Fact<'_>
                 is_plain || own().any(|other| other == label) && !has_rival && !fact.is_derived()
             }
             Misfit::Label(Label::Time(_), Fit::Silent) => is_plain && own().count() == 1,
-            Misfit::Label(_, Fit::Silent) => is_plain && fact.narrowed_by().next().is_none(),
+            Misfit::Label(label, Fit::Silent) => {
+                is_plain && !label.facet().is_time() && fact.narrowed_by().next().is_none()
+            }
             Misfit::Label(..) => false,
             Misfit::Measure((is_certain, _)) => *is_certain || is_plain && fact.role == Role::Value,
             Misfit::RowUnnamed => is_plain && draft.sentences.len() == 1,

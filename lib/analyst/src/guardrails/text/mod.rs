@@ -48,8 +48,8 @@ pub(super) enum Kind {
     Metric(Vec<Metric>),
     /// A place in a ranking: "#2", or the number of a list item.
     Place(usize),
-    /// A stretch of hours, which is no figure and names no one row.
-    Hours,
+    /// A time that names no one row: a stretch of hours, or "Black Friday".
+    Occasion,
     /// Capitalised words or a code that the data does not know.
     Stranger,
 }

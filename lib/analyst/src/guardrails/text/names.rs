@@ -128,6 +128,11 @@ impl<'a> Names<'a> {
 
     /// The longest whole name that starts here.
     pub(super) fn known(&self, _: &[Token], rest: &[Token]) -> Option<(usize, Kind)> {
+        if let ["black" | "good" | "cyber" | "easter" | "mothering", "friday" | "monday" | "sunday"] =
+            ahead(rest)
+        {
+            return Some((2, Kind::Occasion));
+        }
         let fits = |name: &&Name| {
             name.words.iter().eq(rest.iter().take(name.words.len()).map(|token| &token.word))
                 && name
@@ -146,7 +151,7 @@ impl<'a> Names<'a> {
             |length, dimension, key: &str| Some((length, Label::value(dimension, vec![key.to_owned()])));
         if let Some((length, hour)) = hour(rest) {
             let hour = hour.filter(|_| !is_in(behind::<1>(done)[0], "before after until till"));
-            return hour.map_or(Some((length, Kind::Hours)), |hour| {
+            return hour.map_or(Some((length, Kind::Occasion)), |hour| {
                 value(length, Dimension::Hour, &hour.to_string())
             });
         }
