@@ -1,10 +1,13 @@
 //! The one tool that yields figures.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Value, json};
 use till_agent::{Tool, ToolError, ToolOutput, ToolRecord, Verdict};
-use till_retail::{Dataset, Query, Sort, Table, Unit};
+use till_retail::{Dataset, Query, QueryError, QueryLimits, Sort, Table, Unit};
 
 use super::{ANALYZE, DERIVE, QUERY};
 use crate::receipts::ResultTable;
@@ -60,7 +63,10 @@ pub(super) fn tool(dataset: Dataset, row_limit: usize) -> Tool {
     Tool::new(QUERY, description, move |batch: Batch, _| {
         let dataset = dataset.clone();
         async move {
-            let run = move || batch.queries.iter().map(|query| run(&dataset, query, row_limit)).collect();
+            let guard = StopOnDrop::default();
+            let stop = Arc::clone(&guard.0);
+            let run =
+                move || batch.queries.iter().map(|query| run(&dataset, query, row_limit, &stop)).collect();
             let tables: Vec<Table> = blocking(run).await?;
             let tables = number_tables(tables);
             let previews: Vec<_> = tables.iter().map(|table| table.preview(PREVIEW_ROWS)).collect();
@@ -68,6 +74,16 @@ pub(super) fn tool(dataset: Dataset, row_limit: usize) -> Tool {
         }
     })
     .validate(move |batch: &Batch| batch.validate(&checked))
+}
+
+/// A cancelled call is dropped, and this then ends the queries on its blocking thread.
+#[derive(Default)]
+struct StopOnDrop(Arc<AtomicBool>);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
 }
 
 /// Runs work that would hold up other runs, or that polars refuses to do on an async thread.
@@ -100,13 +116,20 @@ pub(crate) fn number_tables(tables: impl IntoIterator<Item = Table>) -> Vec<Resu
 ///
 /// The cut is a ranking that the table's own query states, so that its reading stays true and no sentence
 /// can mistake the first rows for all of them.
-fn run(dataset: &Dataset, query: &Query, row_limit: usize) -> Result<Table, ToolError> {
-    let run = |query: &Query| dataset.query(query).map_err(|error| ToolError::new(error.to_string()));
-    let table = run(query)?;
-    let rows = table.rows.len();
-    if rows <= row_limit.max(rows_asked(query)) {
-        return Ok(table);
-    }
+fn run(
+    dataset: &Dataset,
+    query: &Query,
+    row_limit: usize,
+    stop: &Arc<AtomicBool>,
+) -> Result<Table, ToolError> {
+    let mut limits = QueryLimits::default();
+    (limits.rows, limits.stop) = (Some(row_limit.max(rows_asked(query))), Some(Arc::clone(stop)));
+    let rows = match dataset.query_within(query, &limits) {
+        Err(QueryError::TooManyRows { rows }) => rows,
+        result => return result.map_err(ToolError::new),
+    };
+    limits.rows = None;
+    let run = |query: &Query| dataset.query_within(query, &limits).map_err(ToolError::new);
     let over = format!("has {} rows, over the row limit of {}", count(rows), count(row_limit));
     if !query.per.is_empty() || rows_asked(query) > 0 || row_limit == 0 {
         return Err(ToolError::new(format!("the result {over}; narrow the question or raise the limit")));
