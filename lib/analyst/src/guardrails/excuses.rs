@@ -38,12 +38,19 @@ impl<'a> Excuses<'a> {
             }
         }
         let digits = texts.iter().chain(&notes).flat_map(|text| text.split(|c: char| !c.is_ascii_digit()));
+        // A note may quote a product's name, whatever figure that holds.
+        let products: String = dataset.products().into_iter().map(|product| product.name + "\n").collect();
+        let is_quoted = |token: &Token| {
+            token.figure().is_some() && token.text.len() > 3 && products.contains(&token.text)
+        };
+        let read_note =
+            |note: &str| read(note).into_iter().filter(|token| !is_quoted(token)).collect::<Vec<_>>();
         Self {
             digits: digits.filter_map(|digits| digits.parse().ok()).collect(),
             tables: evidence.tables,
             question: read(evidence.question),
             definitions: evidence.definitions.iter().map(|definition| read(&definition.text)).collect(),
-            notes: notes.iter().map(|note| read(note)).collect(),
+            notes: notes.iter().map(|note| read_note(note)).collect(),
         }
     }
 
