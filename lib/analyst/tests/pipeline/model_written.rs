@@ -22,8 +22,9 @@ struct Case {
 }
 
 fn cases(kind: &str) -> Vec<Case> {
-    let all =
-        include_str!("model-written.jsonl").lines().map(|line| serde_json::from_str::<Case>(line).unwrap());
+    let all = include_str!("model-written.jsonl")
+        .lines()
+        .map(|line| serde_json::from_str::<Case>(line).expect("a case"));
     all.filter(|case| case.kind == kind).collect()
 }
 
@@ -38,7 +39,7 @@ async fn get_through(cases: &[Case], dataset: &Dataset) {
     for case in cases {
         let (answer, team) = play(case, dataset).await;
         if answer.revisions > 0 || !matches!(answer.outcome, Outcome::Answered | Outcome::NoData) {
-            let last = team.data.requests().pop().unwrap();
+            let last = team.data.requests().pop().expect("a request");
             stopped.push(format!(
                 "{}: {:?} {:?}",
                 case.question,

@@ -46,9 +46,11 @@ fn speaker(request: &Request) -> String {
 
 async fn replay_all(data: &str, dataset: &Dataset) {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pipeline/relayed");
-    let read =
-        |file: std::fs::DirEntry| serde_json::from_slice(&std::fs::read(file.path()).unwrap()).unwrap();
-    let mut exchanges: Vec<Exchange> = std::fs::read_dir(folder).unwrap().flatten().map(read).collect();
+    let read = |file: std::fs::DirEntry| {
+        serde_json::from_slice(&std::fs::read(file.path()).expect("a file")).expect("an exchange")
+    };
+    let mut exchanges: Vec<Exchange> =
+        std::fs::read_dir(folder).expect("a folder").flatten().map(read).collect();
     exchanges.retain(|exchange| exchange.data == data);
     assert!(!exchanges.is_empty());
 
@@ -56,8 +58,9 @@ async fn replay_all(data: &str, dataset: &Dataset) {
         assert!(exchange.source.starts_with("Relayed"), "{}", exchange.question);
         let replies = Mutex::new(exchange.replies);
         let model = ScriptedModel::from_fn(move |request| {
-            let next = replies.lock().unwrap().get_mut(&speaker(request)).and_then(VecDeque::pop_front);
-            let Relayed { text, calls } = next.unwrap_or_else(|| panic!("no reply to {}", request.prompt()));
+            let next =
+                replies.lock().expect("no panic").get_mut(&speaker(request)).and_then(VecDeque::pop_front);
+            let Relayed { text, calls } = next.expect("a kept reply for each request");
             calls
                 .into_iter()
                 .fold(Reply::text(text), |reply, (tool, arguments)| reply.and_call(tool, arguments))
