@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Cursor, Write};
 use std::net::TcpListener;
 use std::process::Stdio;
+use std::time::Instant;
 use std::{fs, thread};
 
 use serde_json::{Value, json};
@@ -107,7 +108,58 @@ fn a_kill_while_saving_leaves_a_whole_data_set() {
     assert_eq!(home.json(&["data", "show"])["revenue"], found);
 
     home.json(&["data", "import", &export("clean.csv"), "--name", "shop"]);
-    assert_eq!(entries(), before);
+    assert_eq!(revenue(&home), 1262.5);
+}
+
+/// Kills each command at moments spread over the time that it takes to finish.
+#[test]
+fn a_kill_during_add_or_undo_leaves_a_whole_version() {
+    const KILLS: u32 = 12;
+    let home = Home::new();
+    let rows: String = (2_000..4_000).map(|order| format!("{order},2012-01-15,LAMP,1\n")).collect();
+    fs::write(home.path().join("more.csv"), format!("order,date,sku,amount\n{rows}")).unwrap();
+    home.json(&["data", "import", &export("clean.csv")]);
+    let (add, undo) = (&["data", "add", "more.csv"][..], &["data", "undo"][..]);
+    let timed = |args| {
+        let start = Instant::now();
+        home.json(args);
+        start.elapsed()
+    };
+    let durations = [timed(add), timed(undo)];
+    for kill in 1..=KILLS {
+        for (args, duration, after) in [(add, durations[0], 3262.5), (undo, durations[1], 1262.5)] {
+            let mut child = home.command().args(args).stdout(Stdio::null()).spawn().unwrap();
+            thread::sleep(duration * kill / KILLS);
+            child.kill().unwrap();
+            child.wait().unwrap();
+            let found = revenue(&home);
+            assert!(found == 1262.5 || found == 3262.5, "{found}");
+            assert_eq!(home.json(&["data", "show"])["revenue"], found);
+            if found != after {
+                home.json(args);
+            }
+            assert_eq!(revenue(&home), after);
+        }
+    }
+}
+
+#[test]
+fn replacing_says_what_went_and_undo_brings_it_back_to_be_added_to() {
+    let home = Home::new();
+    let write = |row: &str| {
+        fs::write(home.path().join("orders.csv"), format!("order,date,Net,Gross\n{row}\n")).unwrap()
+    };
+    write("1,2025-05-14,10,12");
+    home.json(&["data", "import", "orders.csv", "--map", "amount=Gross"]);
+    write("2,2025-06-14,20,24");
+    let text = stdout(&home.run(&["data", "import", "orders.csv", "--map", "amount=Gross"]));
+    assert!(text.contains("1 row from 2025-05-14") && text.contains("till data undo"), "{text}");
+    assert_eq!(home.json(&["data", "undo"])["undone"]["action"], "import");
+    let text = stdout(&home.run(&["data", "add", "orders.csv"]));
+    assert!(text.contains("+1 row, +1 order, +24.00 revenue"), "{text}");
+    assert_eq!(home.json(&["data", "remap", "--map", "amount=Net"])["revenue"], 30.0);
+    assert!(stderr(&home.run(&["data", "remap", "--reset"])).contains("could each be the amount"));
+    assert_eq!(revenue(&home), 30.0);
 }
 
 /// A zip that holds a workbook of invented orders in the published layout, with one order on both sheets.

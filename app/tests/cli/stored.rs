@@ -8,7 +8,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::support::{Home, checkout, stdout};
+use crate::support::{Home, checkout, stderr, stdout};
 
 const RUN: &str = "20261225-171858-766d8538";
 
@@ -39,4 +39,36 @@ fn a_home_in_format_1_opens_whole() {
     // The remembered default leaves out France, and the session's last question was about revenue.
     assert_eq!(rows(&["ask", "Revenue"]), json!([[43.5]]));
     assert_eq!(rows(&["ask", "And in 2025?", "--session", "s"]), json!([[13.5]]));
+}
+
+#[test]
+fn a_data_set_in_format_1_can_be_added_to_and_joined_and_restored() {
+    let home = Home::new();
+    copy_folder(&checkout().join("app/tests/cli/format-1"), home.path()).unwrap();
+    let by_year = || {
+        home.json(&["query", r#"{"metrics":["revenue","orders"],"by":["year"]}"#])["tables"][0]["rows"].take()
+    };
+    let before = by_year();
+    assert!(
+        stderr(&home.run(&["data", "remap", "--map", "amount=price"])).contains("earlier version of Till")
+    );
+
+    let header = "order,date,product,quantity,price,customer,country";
+    fs::write(
+        home.path().join("more.csv"),
+        format!("{header}\n3,2025-07-02,Mug,3,4.50,bo,Spain\n4,2025-08-01,Lamp,2,30,bo,Spain\n"),
+    )
+    .unwrap();
+    let report = home.json(&["data", "add", "more.csv"]);
+    assert_eq!(json!([report["repeated"], report["currency"], report["customers"]]), json!([1, "GBP", 2]));
+    assert_eq!(by_year(), json!([["2024", 39.0, 2], ["2025", 73.5, 2]]));
+
+    fs::write(home.path().join("products.csv"), "product,unit cost\nMug,1\nLamp,20\n").unwrap();
+    home.json(&["data", "add", "products.csv"]);
+    // Five mugs and three lamps cost 65.
+    assert_eq!(home.json(&["query", r#"{"metrics":["profit"]}"#])["tables"][0]["rows"], json!([[47.5]]));
+
+    home.json(&["data", "undo"]);
+    home.json(&["data", "undo"]);
+    assert_eq!(by_year(), before);
 }

@@ -22,7 +22,11 @@ async fn location(request: RequestBuilder) -> String {
 
 /// Sends the import form, and waits until the progress ends.
 async fn import(server: &Server, path: &str, choices: &[(&str, &str)]) {
-    location(server.post(path).form(&[choices, &[("action", "import")]].concat())).await;
+    press(server, path, "import", choices).await;
+}
+
+async fn press(server: &Server, path: &str, button: &str, choices: &[(&str, &str)]) {
+    location(server.post(path).form(&[choices, &[("action", button)]].concat())).await;
     assert!(server.text(&format!("{path}/progress")).await.contains("event: done"));
 }
 
@@ -53,6 +57,58 @@ async fn a_refused_upload_is_corrected_and_imported() {
     assert!(page.contains("2 read = 1 kept + 0 repeated + 1 rejected") && page.contains("€10.00"), "{page}");
     assert!(home.json(&["data", "show", "my-shop"])["orders"].is_null());
     assert!(server.text("/data/rejects?name=my-shop").await.contains("Lamp"));
+}
+
+#[tokio::test]
+async fn a_second_file_of_the_same_name_is_added_or_replaces_only_when_told_to() {
+    let home = Home::new();
+    let server = Server::start(&home);
+    let revenue = || home.json(&["data", "show"])["revenue"].take();
+    let month = async |row: &str| {
+        location(upload(&server, "orders.csv", &format!("order,date,amount\n{row}\n"))).await
+    };
+    import(&server, &month("1,2025-05-14,10").await, &[]).await;
+
+    let june = month("2,2025-06-14,20").await;
+    import(&server, &june, &[]).await;
+    let page = server.text(&june).await;
+    assert!(
+        page.contains("already a data set called orders") && page.contains("1 row from 2025-05-14"),
+        "{page}"
+    );
+    press(&server, &june, "add", &[("add-to", "orders")]).await;
+    assert_eq!(revenue(), 30.0);
+
+    press(&server, &month("3,2025-07-14,40").await, "replace", &[("replaces", "orders")]).await;
+    assert_eq!(revenue(), 40.0);
+    let change =
+        till_retail::store::Store::open(home.path().join("data")).last_change().unwrap().number.to_string();
+    assert!(server.text("/data").await.contains(&change));
+    location(server.post("/data/undo").form(&[("change", &change)])).await;
+    assert_refused(server.post("/data/undo").form(&[("change", &change)]), 400, "nothing was undone").await;
+    assert_eq!(revenue(), 30.0);
+    assert!(server.text("/data/remove?name=orders").await.contains("2 rows from 2025-05-14"));
+}
+
+#[tokio::test]
+async fn a_mapping_is_corrected_later_and_an_error_keeps_the_form() {
+    let home = Home::new();
+    let server = Server::start(&home);
+    let path = location(upload(&server, "shop.csv", "date,Net,Gross\n2025-05-14,10,12\n")).await;
+    import(&server, &path, &[("map-amount", "=Gross"), ("encoding", "klingon"), ("currency", "EUR")]).await;
+    let page = server.text(&path).await;
+    assert!(
+        [r#"value="=Gross" selected"#, r#"value="=Net""#, r#"value="EUR""#]
+            .iter()
+            .all(|part| page.contains(part)),
+        "{page}"
+    );
+    import(&server, &path, &[("map-amount", "=Gross"), ("currency", "EUR")]).await;
+
+    let path = location(server.post("/data/correct").form(&[("name", "shop")])).await;
+    assert!(server.text(&path).await.contains(r#"value="=Gross" selected"#));
+    import(&server, &path, &[("map-amount", "=Net"), ("currency", "EUR")]).await;
+    assert_eq!(home.json(&["data", "show"])["revenue"], 10.0);
 }
 
 #[tokio::test]

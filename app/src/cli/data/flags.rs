@@ -1,16 +1,17 @@
-//! The options of `till data import`.
+//! The options of `till data import`, `add` and `remap`.
 
-use till_retail::import::{Choice, DateOrder, DecimalMark, Options, SameId};
+use till_retail::import::{Choice, CountAs, DateOrder, DecimalMark, Join, Options, SameId};
 
 #[derive(clap::Args)]
 pub struct ImportFlags {
-    /// The data set's name; one of the same name is replaced [default: from the first file]
+    /// The data set's name [default: from the first file for import, else the selected data set]
     #[arg(long)]
     name: Option<String>,
     /// The column for a field; "field=" leaves the field out
     ///
     /// Fields: order, product, description, quantity, price, amount, date, customer, country, time, currency,
-    /// status, type, discount, discount-rate, order-discount, order-refund, order-total.
+    /// status, type, discount, discount-rate, order-discount, order-refund, order-total, cost, line-cost, profit,
+    /// customer-name, surname, email.
     #[arg(long, value_name = "FIELD=COLUMN")]
     map: Vec<Choice>,
     /// How to read a date such as 04/03/2010
@@ -42,13 +43,22 @@ pub struct ImportFlags {
     encoding: Option<String>,
     /// What one order id with different lines in two files means
     ///
-    /// one-order: one order split between them. newer: the later file holds a newer copy. separate: another
-    /// shop's order.
-    #[arg(long, value_name = "one-order|newer|separate")]
+    /// one-order: one order split between them. newer: the file whose dates run later holds a newer copy.
+    /// last-given: the file named or added last holds corrections. separate: another shop's order.
+    #[arg(long, value_name = "one-order|newer|last-given|separate")]
     same_id: Option<SameId>,
     /// Count orders whose status is cancelled or failed as sales
     #[arg(long)]
     count_cancelled: bool,
+    /// What rows with this status or type are: sale, refund, cancelled or nothing; may be repeated
+    #[arg(long, value_name = "VALUE=KIND")]
+    count_as: Vec<CountAs>,
+    /// The key that joins a table: the order lines' column, then the table's, or FILE:COLUMN; may be repeated
+    #[arg(long, value_name = "COLUMN=COLUMN")]
+    join: Vec<Join>,
+    /// Accept dates that lie many years from all the others
+    #[arg(long)]
+    keep_far_dates: bool,
 }
 
 impl ImportFlags {
@@ -67,6 +77,9 @@ impl ImportFlags {
         options.encoding = self.encoding;
         options.same_id = self.same_id;
         options.count_cancelled = self.count_cancelled;
+        options.count_as = self.count_as;
+        options.joins = self.join;
+        options.keep_far_dates = self.keep_far_dates;
         options
     }
 }

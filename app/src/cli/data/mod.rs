@@ -1,4 +1,4 @@
-//! `till data`: import, fetch, list, select and remove data sets.
+//! `till data`: import, add to, correct, fetch, list, select and remove data sets.
 
 mod fetch;
 mod flags;
@@ -12,11 +12,13 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 use till_retail::import::{self, Options, Progress, Report};
-use till_retail::store::{self, Store};
+use till_retail::store::{self, Store, StoreError};
 
 use self::flags::ImportFlags;
 use crate::context::Context;
 use crate::terminal;
+
+const UNDO: &str = "`till data undo` restores what was there before.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,12 +33,32 @@ enum Command {
     /// Reads CSV, TSV, space-aligned text, xlsx, xls, ods, Parquet and JSON Lines, plain, zipped or gzipped.
     /// The options are needed only where a refusal names them.
     Import {
-        /// Files of order lines, oldest first
+        /// Files of order lines, and any tables of orders, products or customers to join to them
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
         flags: Box<ImportFlags>,
     },
+    /// Add files to the selected data set, with its saved options
+    ///
+    /// Takes further order lines, of which repeated orders count once, and tables of products or customers to join.
+    Add {
+        /// The files to add
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        flags: Box<ImportFlags>,
+    },
+    /// Correct the selected data set's mapping or options, without its files
+    Remap {
+        /// Forget the saved options, and use only those given now
+        #[arg(long)]
+        reset: bool,
+        #[command(flatten)]
+        flags: Box<ImportFlags>,
+    },
+    /// Restore what was there before the last import, addition, correction or removal
+    Undo,
     /// Download and import UCI Online Retail II (45 MB)
     Fetch(fetch::Args),
     /// List the data sets
@@ -51,14 +73,17 @@ enum Command {
         /// Its name, or "sample"
         name: String,
     },
-    /// Delete a data set; the files that it came from are untouched
+    /// Remove a data set; the files that it came from are untouched
     Remove {
         /// Its name
         name: String,
+        /// Also delete its earlier versions, so that it cannot be restored
+        #[arg(long)]
+        for_good: bool,
     },
 }
 
-/// A report as `import`, `fetch` and `show` print it.
+/// A report as the commands print it.
 #[derive(Serialize)]
 struct Account {
     #[serde(flatten)]
@@ -72,6 +97,29 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
         Command::Import { files, flags } => {
             import_files(files, flags.into_options(), &store, context).await?
         }
+        Command::Add { files, flags } => {
+            let (name, options) = with_saved(flags.into_options(), false, &store)?;
+            let report =
+                work(&store, move |store, progress| store.add(&name, &files, &options, progress)).await?;
+            announce(format!("Added to {}. {UNDO}", report.name), report, &store, context)?;
+        }
+        Command::Remap { reset, flags } => {
+            let (name, options) = with_saved(flags.into_options(), reset, &store)?;
+            let report =
+                work(&store, move |store, progress| store.correct(&name, &options, progress)).await?;
+            announce(format!("Built {} anew. {UNDO}", report.name), report, &store, context)?;
+        }
+        Command::Undo => {
+            let undone = store.undo(None)?;
+            let selected = store.selected()?;
+            match (&undone.before, context.json) {
+                (_, true) => terminal::print_json(&json!({ "selected": selected, "undone": undone }))?,
+                (Some(before), _) => {
+                    terminal::print(format!("Undid {undone}. It again has {before}, and is selected."))
+                }
+                (None, _) => terminal::print(format!("Undid {undone}. Questions go to {selected}.")),
+            }
+        }
         Command::Fetch(args) => {
             let download = fetch::download(&args).await?;
             let mut options = Options::default();
@@ -80,8 +128,7 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
             terminal::eprint(fetch::CREDIT);
         }
         Command::List if context.json => {
-            let list =
-                json!({ "home": context.home, "selected": store.selected()?, "data_sets": store.list()? });
+            let list = json!({ "home": context.home, "selected": store.selected().ok(), "data_sets": store.list()? });
             terminal::print_json(&list)?;
         }
         Command::List => terminal::print(summary::list(&context.home, &store.list()?)),
@@ -92,9 +139,20 @@ pub async fn run(args: Args, context: &Context) -> anyhow::Result<ExitCode> {
             store.select(&name)?;
             confirm(format!("Questions now go to {name}."), &store, context)?;
         }
-        Command::Remove { name } => {
+        Command::Remove { name, for_good: true } => {
+            store.delete_for_good(&name)?;
+            confirm(
+                format!("Deleted {name} for good. Questions go to {}.", store.selected()?),
+                &store,
+                context,
+            )?;
+        }
+        Command::Remove { name, for_good: false } => {
             store.remove(&name)?;
-            confirm(format!("Removed {name}. Questions go to {}.", store.selected()?), &store, context)?;
+            let selected = store.selected()?;
+            let message =
+                format!("Removed {name}. Questions go to {selected}. {UNDO} --for-good frees its space.");
+            confirm(message, &store, context)?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -107,21 +165,51 @@ async fn import_files(
     context: &Context,
 ) -> anyhow::Result<()> {
     options.name.as_deref().map(store::check_name).transpose()?;
+    let report =
+        work(store, move |store, progress| store.save(import::import(&files, &options, progress)?)).await?;
+    let name = &report.name;
+    let Some(before) = &report.before else {
+        return announce(format!("Imported {name} and selected it."), report, store, context);
+    };
+    let warning = format!(
+        "The earlier {name} was replaced. It had {before}. {UNDO} `till data add` then adds the files to it instead."
+    );
+    if context.json {
+        terminal::eprint(&warning);
+    }
+    announce(format!("Imported {name} and selected it. {warning}"), report, store, context)
+}
+
+/// The data set that the flags name, else the selected one, and its saved options with the flags in their place.
+fn with_saved(given: Options, reset: bool, store: &Store) -> Result<(String, Options), StoreError> {
+    let name = given.name.clone().map_or_else(|| store.selected(), Ok)?;
+    let mut saved = store.options(&name)?;
+    if reset {
+        // These two were applied when the files were read.
+        let earlier = std::mem::take(&mut saved);
+        (saved.encoding, saved.sheets) = (earlier.encoding, earlier.sheets);
+    }
+    Ok((name, saved.overridden_by(given)))
+}
+
+/// Runs an import or a change behind a progress bar.
+async fn work(
+    store: &Store,
+    change: impl FnOnce(&Store, &dyn Fn(Progress<'_>)) -> Result<Report, StoreError> + Send + 'static,
+) -> anyhow::Result<Report> {
     // A third-party reader may panic on a damaged file. The import reports that as an error, which is enough.
     std::panic::set_hook(Box::new(|panic| tracing::debug!("{panic}")));
-    let target = store.clone();
+    let store = store.clone();
     let work = move || {
         let bar = progress_bar(100, "{spinner} {wide_msg} {bar:24} {elapsed}");
-        let imported = import::import(&files, &options, &|progress| advance(&bar, progress))?;
-        let replaces = target.contains(&imported.report.name);
-        bar.set_message("Saving");
-        anyhow::Ok((target.save(imported)?, replaces))
+        change(&store, &|progress| advance(&bar, progress))
     };
-    let (report, replaced) = tokio::task::spawn_blocking(work).await??;
+    Ok(tokio::task::spawn_blocking(work).await??)
+}
+
+fn announce(headline: String, report: Report, store: &Store, context: &Context) -> anyhow::Result<()> {
     if !context.json {
-        let name = &report.name;
-        let instead = if replaced { ", in place of the earlier data set of that name," } else { "" };
-        terminal::print(format!("Imported {name}{instead} and selected it.\n"));
+        terminal::print(format!("{headline}\n"));
     }
     show(report, store, context)
 }

@@ -28,8 +28,8 @@ fn part(part: &Part) -> String {
     for (field, column) in &part.mapping {
         text += &format!("\n  {field:<15}{column}");
     }
-    if !part.unused.is_empty() {
-        text += &format!("\n  {:<15}{}", "not used", part.unused.join(", "));
+    for (position, unused) in part.unused_by_reason().iter().enumerate() {
+        text += &format!("\n  {:<15}{unused}", if position == 0 { "not used" } else { "" });
     }
     text
 }

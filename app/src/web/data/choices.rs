@@ -9,12 +9,13 @@ use leptos::prelude::*;
 use serde::Deserialize;
 use till_retail::import::{Choice, Field, InvalidValue, Options, Preview, Setting};
 
+use super::upload::Refusal;
 use crate::web::ui::options;
 use crate::web::{Html, html};
 
 /// In a field's list of columns, the value that leaves it out. A column's value starts with `=`.
 const LEAVE_OUT: &str = "-";
-const MAIN_FIELDS: [(Field, &str); 9] = [
+const MAIN_FIELDS: [(Field, &str); 10] = [
     (Field::Date, "Order date"),
     (Field::Order, "Order id"),
     (Field::Product, "Product code"),
@@ -24,8 +25,9 @@ const MAIN_FIELDS: [(Field, &str); 9] = [
     (Field::Amount, "Line total"),
     (Field::Customer, "Customer"),
     (Field::Country, "Country"),
+    (Field::Cost, "Unit cost"),
 ];
-const FURTHER_FIELDS: [(Field, &str); 9] = [
+const FURTHER_FIELDS: [(Field, &str); 14] = [
     (Field::Time, "Time of day"),
     (Field::Currency, "Currency column"),
     (Field::Status, "Status"),
@@ -35,6 +37,11 @@ const FURTHER_FIELDS: [(Field, &str); 9] = [
     (Field::OrderDiscount, "Order discount"),
     (Field::OrderRefund, "Order refund"),
     (Field::OrderTotal, "Order total"),
+    (Field::LineCost, "Line cost"),
+    (Field::Profit, "Line profit"),
+    (Field::CustomerName, "Customer's name"),
+    (Field::Surname, "Customer's last name"),
+    (Field::Email, "Customer's email"),
 ];
 
 /// The form as it was last sent.
@@ -47,15 +54,41 @@ impl Choices {
         self.0.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
-    pub fn options(&self) -> Result<Options, InvalidValue> {
+    /// The form that stands for a data set's saved options.
+    pub fn of(options: &Options) -> Self {
+        fn word(value: Option<impl ToString>) -> String {
+            value.map(|value| value.to_string()).unwrap_or_default()
+        }
+        fn rules(rules: &[impl ToString]) -> String {
+            rules.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+        }
+        let values = [
+            ("date-order", word(options.date_order)),
+            ("decimal", word(options.decimal_mark)),
+            ("same-id", word(options.same_id)),
+            ("currency", word(options.currency.as_ref())),
+            ("only-currency", word(options.only_currency.as_ref())),
+            ("charge-codes", options.charge_codes.join(", ")),
+            ("adjustment-codes", options.adjustment_codes.join(", ")),
+            ("count-as", rules(&options.count_as)),
+            ("join", rules(&options.joins)),
+            ("skip-bad-rows", word(options.skip_bad_rows.then_some("on"))),
+            ("count-cancelled", word(options.count_cancelled.then_some("on"))),
+            ("keep-far-dates", word(options.keep_far_dates.then_some("on"))),
+        ];
+        let columns = options.map.iter().rev().map(|choice| {
+            (
+                map_name(choice.field),
+                choice.column.as_ref().map_or(LEAVE_OUT.to_owned(), |column| format!("={column}")),
+            )
+        });
+        Self(values.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(columns).collect())
+    }
+
+    /// The options that the form stands for. A refusal names the control whose value is not valid.
+    pub fn options(&self) -> Result<Options, Refusal> {
         let text = |name| self.get(name).map(str::to_owned);
-        let list = |name| {
-            self.get(name)
-                .into_iter()
-                .flat_map(|list| list.split(','))
-                .map(|item| item.trim().to_owned())
-                .collect()
-        };
+        let list = |name| self.items(name, ',').map(str::to_owned).collect();
         let choice = |&field: &Field| {
             let column = self.get(&map_name(field))?.strip_prefix('=').map(str::to_owned);
             Some(Choice { field, column })
@@ -63,9 +96,11 @@ impl Choices {
         let mut options = Options::default();
         options.name = text("name");
         options.map = Field::ALL.iter().filter_map(choice).collect();
-        options.date_order = self.parse("date-order")?;
-        options.decimal_mark = self.parse("decimal")?;
-        options.same_id = self.parse("same-id")?;
+        options.date_order = self.parse("date-order")?.pop();
+        options.decimal_mark = self.parse("decimal")?.pop();
+        options.same_id = self.parse("same-id")?.pop();
+        options.count_as = self.parse("count-as")?;
+        options.joins = self.parse("join")?;
         options.currency = text("currency");
         options.only_currency = text("only-currency");
         options.encoding = text("encoding");
@@ -74,11 +109,28 @@ impl Choices {
         options.sheets = list("sheet");
         options.skip_bad_rows = self.get("skip-bad-rows").is_some();
         options.count_cancelled = self.get("count-cancelled").is_some();
+        options.keep_far_dates = self.get("keep-far-dates").is_some();
         Ok(options)
     }
 
-    fn parse<T: FromStr>(&self, name: &str) -> Result<Option<T>, T::Err> {
-        self.get(name).map(str::parse).transpose()
+    /// The same for a correction, which keeps the saved options that the form cannot show.
+    pub fn correcting(&self, saved: Options) -> Result<Options, Refusal> {
+        let (mut options, shown) = (self.options()?, Self::of(&saved));
+        let is_unchanged =
+            |choice: &Choice| self.get(&map_name(choice.field)) == shown.get(&map_name(choice.field));
+        options.map.retain(|choice| !is_unchanged(choice));
+        options.map.extend(saved.map.into_iter().filter(is_unchanged));
+        (options.encoding, options.sheets) = (saved.encoding, saved.sheets);
+        Ok(options)
+    }
+
+    fn items(&self, name: &str, separator: char) -> impl Iterator<Item = &str> {
+        let items = self.get(name).into_iter().flat_map(move |list| list.split(separator));
+        items.map(str::trim).filter(|item| !item.is_empty())
+    }
+
+    fn parse<T: FromStr<Err = InvalidValue>>(&self, name: &str) -> Result<Vec<T>, Refusal> {
+        self.items(name, ';').map(|item| item.parse().map_err(|error| Refusal::at(name, &error))).collect()
     }
 }
 
@@ -99,6 +151,8 @@ pub struct Controls<'a> {
     pub choices: &'a Choices,
     pub preview: &'a Preview,
     pub wanted: &'a str,
+    /// Whether files are yet to be read, so that a name, sheets and an encoding can be chosen.
+    pub has_files: bool,
 }
 
 impl Controls<'_> {
@@ -114,8 +168,9 @@ impl Controls<'_> {
             ("ymd", "Year, month, day"),
         ];
         let marks = [("", "Detect"), ("point", "1,030.50"), ("comma", "1.030,50")];
+        let of_files = |control| if self.has_files { control } else { Html::default() };
         let usual = [
-            self.text("name", "Name", "From the file's name"),
+            of_files(self.text("name", "Name", "From the file's name")),
             self.text("currency", "Currency", "From the file"),
             self.select("date-order", "Dates", &orders),
             self.select("decimal", "Numbers", &marks),
@@ -123,7 +178,8 @@ impl Controls<'_> {
         let same_id = [
             ("", "Ask"),
             ("one-order", "One order, split"),
-            ("newer", "The later file is newer"),
+            ("newer", "Keep the copy in the later export"),
+            ("last-given", "Keep the copy given last"),
             ("separate", "Another shop's order"),
         ];
         let rare = [
@@ -131,19 +187,31 @@ impl Controls<'_> {
             self.text("adjustment-codes", "Codes to ignore", "None"),
             self.select("same-id", "One id with different lines", &same_id),
             self.text("only-currency", "Only this currency", "All rows"),
-            self.text("sheet", "Sheets", "All with order lines"),
-            self.text("encoding", "Encoding", "Detect"),
+            self.text("count-as", "What statuses and types mean", "Payout=nothing; Credit=refund"),
+            self.text("join", "Keys that join tables", "item=sku; buyer=id"),
+            of_files(self.text("sheet", "Sheets", "All with order lines")),
+            of_files(self.text("encoding", "Encoding", "Detect")),
         ];
         let checks = [
             self.check("skip-bad-rows", "Skip bad rows, and save them"),
             self.check("count-cancelled", "Count cancelled orders as sales"),
+            self.check("keep-far-dates", "Keep dates years from the others"),
         ];
         let [usual, rare, checks] =
             [&usual[..], &rare, &checks].map(|controls| controls.iter().cloned().collect::<Html>());
         let is_in_play = |name: &str| name == self.wanted || self.choices.get(name).is_some();
-        let is_open = ["charge-codes", "adjustment-codes", "same-id", "only-currency", "sheet", "encoding"]
-            .into_iter()
-            .any(is_in_play)
+        let is_open = [
+            "charge-codes",
+            "adjustment-codes",
+            "same-id",
+            "only-currency",
+            "count-as",
+            "join",
+            "sheet",
+            "encoding",
+        ]
+        .into_iter()
+        .any(is_in_play)
             || FURTHER_FIELDS.iter().any(|&(field, _)| is_in_play(&map_name(field)))
             || self.wanted == map_name(Field::Amount);
         html! {
@@ -169,9 +237,11 @@ impl Controls<'_> {
             (None, None) => "None".to_owned(),
         };
         let mut values = vec![(String::new(), detected), (LEAVE_OUT.to_owned(), "Leave out".to_owned())];
-        for column in parts().flat_map(|part| &part.columns) {
+        // The chosen column stays in the list even if the preview has failed.
+        let chosen = self.choices.get(&name).and_then(|value| value.strip_prefix('='));
+        for column in parts().flat_map(|part| &part.columns).map(String::as_str).chain(chosen) {
             if values.iter().skip(2).all(|(_, listed)| listed != column) {
-                values.push((format!("={column}"), column.clone()));
+                values.push((format!("={column}"), column.to_owned()));
             }
         }
         self.field(&name, label, format!("--map {field}"), self.list(&name, &values))

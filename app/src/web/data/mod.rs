@@ -1,5 +1,6 @@
 //! The Data page: the selected data set at a glance, the list of all, and the way to import another.
 
+mod changes;
 mod choices;
 mod overview;
 mod preview;
@@ -27,7 +28,9 @@ pub fn routes() -> Router<AppState> {
     Router::new()
         .route("/data", get(page))
         .route("/data/select", post(select))
-        .route("/data/remove", post(remove))
+        .route("/data/remove", get(changes::confirm_removal).post(changes::remove))
+        .route("/data/undo", post(changes::undo))
+        .route("/data/correct", post(upload::correct))
         .route("/data/rejects", get(rejects))
         // The handler counts the bytes itself, as it writes them to disk.
         .route("/data/uploads", post(upload::receive).layer(DefaultBodyLimit::disable()))
@@ -40,6 +43,8 @@ pub fn routes() -> Router<AppState> {
 struct Arrival {
     /// Set when an import has just finished.
     imported: Option<String>,
+    /// Set when a change has just been undone.
+    undone: Option<String>,
 }
 
 async fn page(
@@ -59,10 +64,15 @@ async fn page(
         let report = selected.and_then(|entry| entry.report.as_ref()).map(report::report);
         let (first, last) = if arrival.imported.is_some() { (report, None) } else { (None, report) };
         let (upload, list) = (upload_form(), list(&entries));
+        let undo = match arrival.undone {
+            Some(_) => Some(html! { <p class="muted small" role="status">"The last change was undone."</p> }),
+            None => state.data_store().last_change().map(|change| changes::undo_form(&change)),
+        };
         Ok(html! {
             <PageHead title="Data" about="The orders that questions are answered from." />
             {first}
             <div class="data-top">{upload}{list}</div>
+            {undo}
             {overview}
             {last}
         })
@@ -77,7 +87,7 @@ fn upload_form() -> Html {
             <Icon name="upload" />
             <label for="files">"Import your orders"</label>
             <p id="formats" class="muted small">
-                "Drop files here, or click to choose. CSV, Excel, Parquet or JSON Lines, zipped or not. You see a preview first."
+                "Drop files here, or click to choose. CSV, Excel, Parquet or JSON Lines, zipped or not. You see a preview first, and can add them to a data set."
             </p>
             <p class="row uploading"><span class="spinner"></span>"Uploading"</p>
             <noscript><button class="button">"Upload"</button></noscript>
@@ -112,10 +122,10 @@ fn entry(entry: &Entry) -> Html {
     };
     let remove = (!entry.is_sample).then(|| {
         html! {
-            <details class="confirm">
-                <summary class="button small square quiet" aria-label=format!("Remove {name}")><Icon name="trash" /></summary>
-                <button class="button small danger" formaction="/data/remove">"Delete for good"</button>
-            </details>
+            <form action="/data/remove">
+                <input type="hidden" name="name" value=name />
+                <button class="button small square quiet" aria-label=format!("Remove {name}")><Icon name="trash" /></button>
+            </form>
         }
     });
     html! {
@@ -123,16 +133,19 @@ fn entry(entry: &Entry) -> Html {
             <th scope="row"><span class="row"><strong>{name}</strong>{generated}</span><span class="muted small">{about}</span></th>
             <td class="number">{revenue}</td>
             <td>
-                <form class="row actions" method="post" action="/data/select" data-patch="">
-                    <input type="hidden" name="name" value=name />{choose}{remove}
-                </form>
+                <div class="row actions">
+                    <form method="post" action="/data/select" data-patch="">
+                        <input type="hidden" name="name" value=name />{choose}
+                    </form>
+                    {remove}
+                </div>
             </td>
         </tr>
     }
 }
 
 #[derive(Deserialize)]
-struct Named {
+pub struct Named {
     name: String,
 }
 
@@ -142,15 +155,6 @@ async fn select(
     Form(set): Form<Named>,
 ) -> WebResult<Response> {
     blocking(move || state.data_store().select(&set.name).map_err(WebError::bad_request)).await?;
-    Ok(reply.open("/data"))
-}
-
-async fn remove(
-    State(state): State<AppState>,
-    reply: FormReply,
-    Form(set): Form<Named>,
-) -> WebResult<Response> {
-    blocking(move || state.data_store().remove(&set.name).map_err(WebError::bad_request)).await?;
     Ok(reply.open("/data"))
 }
 

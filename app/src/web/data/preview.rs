@@ -4,13 +4,14 @@ use axum::Extension;
 use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use leptos::prelude::*;
-use till_retail::import::{self, PartPreview, Preview};
+use till_retail::import::{self, Options, PartPreview, Preview};
+use till_retail::store::Store;
 
 use super::choices::{Choices, Controls};
 use super::upload::{Draft, Refusal, Stage, Upload, Uploads};
 use crate::web::live::{self, Update};
-use crate::web::ui::{Badge, Notice, PageHead, Tone, format};
-use crate::web::{AppState, Html, Section, Shell, WebError, WebResult, blocking, html};
+use crate::web::ui::{Badge, Notice, PageHead, Tone, format, options};
+use crate::web::{AppState, Html, Section, Shell, WebResult, blocking, html};
 
 const TITLE: &str = "Import orders";
 const AFTER_IMPORT: &str = "/data?imported=1";
@@ -19,6 +20,7 @@ const MOST_PARTS: usize = 6;
 
 pub async fn page(
     shell: Shell,
+    State(state): State<AppState>,
     Extension(uploads): Extension<Uploads>,
     Path(id): Path<String>,
 ) -> WebResult<Response> {
@@ -30,8 +32,10 @@ pub async fn page(
             <PageHead title=TITLE about="The earlier data stays in use until this one is complete." />
             <div class="card" data-stream=format!("{}/progress", upload.path())>{bar(&step, percent)}</div>
         },
-        Stage::Choosing => blocking(move || form(&upload, &choices, None)).await?,
-        Stage::Refused(refusal) => blocking(move || form(&upload, &choices, Some(refusal))).await?,
+        Stage::Choosing => blocking(move || Ok(form(&upload, &choices, None, &state.data_store()))).await?,
+        Stage::Refused(refusal) => {
+            blocking(move || Ok(form(&upload, &choices, Some(refusal), &state.data_store()))).await?
+        }
     };
     Ok(shell.page(Section::Data, TITLE, content).into_response())
 }
@@ -65,18 +69,46 @@ fn bar(step: &str, percent: u8) -> Html {
     }
 }
 
-fn form(upload: &Upload, choices: &Choices, refusal: Option<Refusal>) -> WebResult<Html> {
-    let options = choices.options().map_err(WebError::bad_request)?;
-    let (preview, refusal) = match import::preview(&upload.files, &options) {
-        Ok(preview) => (preview, refusal),
-        Err(error) => (Preview::default(), refusal.or(Some(error.into()))),
+fn preview(upload: &Upload, choices: &Choices, store: &Store) -> Result<Preview, Refusal> {
+    Ok(match &upload.corrects {
+        Some(name) => store.preview(name, &choices.correcting(store.options(name)?)?)?,
+        None => import::preview(&upload.files, &choices.options()?)?,
+    })
+}
+
+fn form(upload: &Upload, choices: &Choices, refusal: Option<Refusal>, store: &Store) -> Html {
+    let (preview, refusal) = match preview(upload, choices, store) {
+        Ok(preview) => (Ok(preview), refusal),
+        // With one option wrong, the columns must still be there to choose from.
+        Err(error) => (preview(upload, &Choices::of(&Options::default()), store), refusal.or(Some(error))),
     };
+    let title =
+        upload.corrects.as_ref().map_or(TITLE.to_owned(), |name| format!("Correct the mapping of {name}"));
+    if let (Err(Refusal { message, .. }), Some(_)) = (&preview, &upload.corrects) {
+        let message = format::sentence(message);
+        return html! {
+            <PageHead title about="Its mapping cannot be corrected here." />
+            <Notice tone=Tone::Warn><p>{message}</p><p><a href="/data">"Back to the data"</a></p></Notice>
+        };
+    }
+    let preview = preview.unwrap_or_default();
     let wanted = refusal.as_ref().map_or("", |refusal| &refusal.control);
-    let controls = Controls { choices, preview: &preview, wanted }.render();
-    let notice = refusal.map(|Refusal { message, control }| {
+    let controls =
+        Controls { choices, preview: &preview, wanted, has_files: upload.corrects.is_none() }.render();
+    let actions = match upload.files.first() {
+        Some(file) => {
+            let named =
+                refusal.as_ref().and_then(|refusal| refusal.existing.as_deref()).or(choices.get("name"));
+            destinations(&named.map_or_else(|| store.name_for_file(file), str::to_owned), choices, store)
+        }
+        None => {
+            html! { <div class="row"><button class="button primary" name="action" value="import">"Apply"</button></div> }
+        }
+    };
+    let notice = refusal.map(|Refusal { message, control, .. }| {
         let hint = (!control.is_empty()).then(|| html! { <p class="muted small">"The option is marked below."</p> });
         let message = format::sentence(&message);
-        html! { <div role="alert"><Notice tone=Tone::Warn title="Nothing was imported"><p class="data-refusal">{message}</p>{hint}</Notice></div> }
+        html! { <div role="alert"><Notice tone=Tone::Warn title="Nothing was changed"><p class="data-refusal">{message}</p>{hint}</Notice></div> }
     });
     let parts: Html = preview.parts.iter().take(MOST_PARTS).map(rows).collect();
     let more = preview.parts.iter().skip(MOST_PARTS).map(|part| format!("Also read: {}", part.source));
@@ -88,21 +120,66 @@ fn form(upload: &Upload, choices: &Choices, refusal: Option<Refusal>) -> WebResu
         .chain(skipped)
         .map(|remark| html! { <p class="muted small">{format::sentence(&remark)}</p> })
         .collect();
-    Ok(html! {
-        <PageHead title=TITLE about="Check that each column is read as the right thing, then import." />
+    html! {
+        <PageHead title about="Check that each column is read as the right thing." />
         {notice}
         {parts}
         {remarks}
         <form class="stack data-form" method="post" action=upload.path() data-patch="">
             {controls}
+            {actions}
             <div class="row">
-                <button class="button primary" name="action" value="import">"Import"</button>
                 <button class="button" name="action" value="preview">"Update preview"</button>
                 <button class="button quiet" name="action" value="discard">"Discard"</button>
-                <span class="muted small">"A data set of the same name is replaced."</span>
             </div>
         </form>
-    })
+    }
+}
+
+/// The buttons that import, add and replace, each with what it would do. Import comes first, so that the Enter
+/// key never replaces anything.
+fn destinations(name: &str, choices: &Choices, store: &Store) -> Html {
+    let mut entries = store.list().unwrap_or_default();
+    entries.retain(|entry| !entry.is_sample);
+    let existing = entries.iter().find(|entry| entry.name == name);
+    let add = existing.or(entries.iter().find(|entry| entry.selected)).or(entries.first()).map(|likely| {
+        let names = entries.iter().map(|entry| (&entry.name, &entry.name));
+        let names = options(names, choices.get("add-to").unwrap_or(&likely.name));
+        let class = if existing.is_some() { "button primary" } else { "button" };
+        html! {
+            <div class="row">
+                <button class=class name="action" value="add">"Add"</button>
+                <label class="row data-target">"to"<select name="add-to">{names}</select></label>
+                <span class="muted small">"with its saved mapping and options. Repeated orders count once."</span>
+            </div>
+        }
+    });
+    let replace = existing.map(|entry| {
+        let holds = entry
+            .report
+            .as_ref()
+            .map_or("data that cannot be read".to_owned(), |report| report.outline().to_string());
+        html! {
+            <div class="row">
+                <input type="hidden" name="replaces" value=name />
+                <button class="button danger" name="action" value="replace">"Replace"</button>
+                <span class="muted small">{format!("{name}, which now has {holds}. Undo restores it.")}</span>
+            </div>
+        }
+    });
+    let (class, about) = match existing {
+        Some(_) => ("button", format!("as a new data set, under a name other than {name}.")),
+        None => ("button primary", "as a new data set.".to_owned()),
+    };
+    html! {
+        <div class="card stack tight">
+            <div class="row">
+                <button class=class name="action" value="import">"Import"</button><span class="muted small">{about}</span>
+            </div>
+            {add}
+            {replace}
+        </div>
+    }
 }
 
 /// The first rows. Mapped columns come first, since an export may have eighty.

@@ -23,10 +23,16 @@ pub fn report(report: &Report) -> Html {
             </form>
         }
     });
+    let correct = html! {
+        <form method="post" action="/data/correct" data-patch="">
+            <input type="hidden" name="name" value=report.name.as_str() />
+            <button class="button small">"Correct the mapping"</button>
+        </form>
+    };
     let parts: Html = report.parts.iter().map(part).collect();
     html! {
         <section class="card stack" id="report">
-            <div class="row spread"><h2>{format!("How {} was imported", report.name)}</h2>{rejects}</div>
+            <div class="row spread"><h2>{format!("How {} was imported", report.name)}</h2><div class="row">{rejects}{correct}</div></div>
             <div class="columns">
                 <div class="stack"><dl class="data-facts">{facts}</dl><ul class="data-notes small">{notes}</ul></div>
                 <div class="stack tight">{parts}</div>
@@ -41,8 +47,9 @@ fn part(part: &Part) -> Html {
         .iter()
         .map(|(field, column)| html! { <Leader label=field.as_str() value=column.as_str() /> })
         .collect();
-    let unused = (!part.unused.is_empty())
-        .then(|| html! { <p class="muted">{format!("Not used: {}", part.unused.join(", "))}</p> });
+    let unused: Html = (part.unused_by_reason().into_iter())
+        .map(|unused| html! { <p class="muted">{format!("Not used: {unused}")}</p> })
+        .collect();
     html! {
         <div class="data-part small">
             <strong>{part.source.as_str()}</strong>

@@ -1,4 +1,5 @@
-//! Uploaded files, which wait in a temporary folder until they are imported or discarded.
+//! Uploaded files, which wait in a temporary folder until they are imported, added or discarded. A correction of
+//! a stored data set goes the same way, as an upload with no files.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -8,15 +9,17 @@ use axum::extract::{Multipart, Path, State};
 use axum::http::StatusCode;
 use axum::response::Response;
 use axum::{Extension, Form};
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use till_retail::import::{self, ImportError, Limits, Progress};
-use till_retail::store::{self, Store};
+use till_retail::store::{self, Store, StoreError};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::watch;
 
+use super::Named;
 use super::choices::{Choices, control_for};
 use crate::web::live::FormReply;
-use crate::web::{AppState, WebError, WebResult};
+use crate::web::{AppState, WebError, WebResult, blocking};
 
 /// The oldest upload makes way for one more than this.
 const MOST_UPLOADS: usize = 6;
@@ -29,6 +32,8 @@ pub struct Upload {
     id: String,
     folder: TempDir,
     pub files: Vec<PathBuf>,
+    /// The data set that is being corrected.
+    pub corrects: Option<String>,
     pub draft: watch::Sender<Draft>,
 }
 
@@ -55,6 +60,24 @@ pub struct Refusal {
     pub message: String,
     /// The name of the control that settles it, if one does.
     pub control: String,
+    /// The data set that the import would have replaced.
+    pub existing: Option<String>,
+}
+
+impl Refusal {
+    pub fn at(control: &str, message: &impl ToString) -> Self {
+        Self { message: message.to_string(), control: control.to_owned(), existing: None }
+    }
+}
+
+impl From<StoreError> for Refusal {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Import(error) => error.into(),
+            StoreError::InvalidName(_) | StoreError::Reserved => Self::at("name", &error),
+            _ => Self::at("", &error),
+        }
+    }
 }
 
 impl From<ImportError> for Refusal {
@@ -64,7 +87,7 @@ impl From<ImportError> for Refusal {
             ImportError::BadRows { .. } => "skip-bad-rows".to_owned(),
             _ => String::new(),
         };
-        Self { message: error.to_string(), control }
+        Self::at(&control, &error)
     }
 }
 
@@ -74,6 +97,22 @@ impl Uploads {
         found.ok_or_else(|| {
             WebError::not_found("That upload is gone. Choose the files again on the Data page.")
         })
+    }
+
+    /// Keeps an upload, and gives the path of its page.
+    fn keep(
+        &self,
+        folder: TempDir,
+        files: Vec<PathBuf>,
+        corrects: Option<String>,
+        choices: Choices,
+    ) -> String {
+        let draft = watch::Sender::new(Draft { choices, stage: Stage::Choosing });
+        let upload = Upload { id: uuid::Uuid::new_v4().simple().to_string(), folder, files, corrects, draft };
+        let (path, mut waiting) = (upload.path(), self.lock());
+        waiting.push_front(Arc::new(upload));
+        waiting.truncate(MOST_UPLOADS);
+        path
     }
 
     fn lock(&self) -> MutexGuard<'_, VecDeque<Arc<Upload>>> {
@@ -91,20 +130,37 @@ impl Upload {
     }
 
     fn import(&self, choices: &Choices, store: &Store) -> Result<(), Refusal> {
-        let refuse = |message: String, control: &str| Refusal { message, control: control.to_owned() };
-        let options = choices.options().map_err(|error| refuse(error.to_string(), ""))?;
-        options
-            .name
-            .as_deref()
-            .map(store::check_name)
-            .transpose()
-            .map_err(|error| refuse(error.to_string(), "name"))?;
         let advance = |step: Progress<'_>| {
             self.enter(Stage::Importing { step: step.to_string(), percent: step.percent() })
         };
-        store
-            .save(import::import(&self.files, &options, &advance)?)
-            .map_err(|error| refuse(error.to_string(), ""))?;
+        match (&self.corrects, choices.get("action")) {
+            (Some(name), _) => store.correct(name, &choices.correcting(store.options(name)?)?, &advance)?,
+            (None, Some("add")) => {
+                let name = choices.get("add-to").unwrap_or_default();
+                store.add(
+                    name,
+                    &self.files,
+                    &store.options(name)?.overridden_by(choices.options()?),
+                    &advance,
+                )?
+            }
+            (None, action) => {
+                let options = choices.options()?;
+                options.name.as_deref().map(store::check_name).transpose()?;
+                let imported = import::import(&self.files, &options, &advance)?;
+                let name = store.destination(&imported);
+                // Only the data set that the page named may go.
+                if store.contains(&name)
+                    && (action, choices.get("replaces")) != (Some("replace"), Some(&name))
+                {
+                    let message = format!(
+                        "there is already a data set called {name}. Add to it, replace it, or choose another name"
+                    );
+                    return Err(Refusal { existing: Some(name), ..Refusal::at("name", &message) });
+                }
+                store.save(imported)?
+            }
+        };
         let _ = std::fs::remove_dir_all(self.folder.path());
         Ok(())
     }
@@ -142,28 +198,35 @@ pub async fn receive(
     if files.is_empty() {
         return Err(WebError::bad_request("Choose at least one file."));
     }
-    let upload = Upload {
-        id: uuid::Uuid::new_v4().simple().to_string(),
-        folder,
-        files,
-        draft: watch::Sender::default(),
-    };
-    let response = reply.open(&upload.path());
-    let mut waiting = uploads.lock();
-    waiting.push_front(Arc::new(upload));
-    waiting.truncate(MOST_UPLOADS);
-    Ok(response)
+    Ok(reply.open(&uploads.keep(folder, files, None, Choices::default())))
 }
 
-/// A name from a browser, made safe to create in a folder.
+/// Opens the form for a stored data set, filled in with its saved options.
+pub async fn correct(
+    State(state): State<AppState>,
+    Extension(uploads): Extension<Uploads>,
+    reply: FormReply,
+    Form(Named { name }): Form<Named>,
+) -> WebResult<Response> {
+    let set = name.clone();
+    let saved = blocking(move || state.data_store().options(&set).map_err(WebError::bad_request)).await?;
+    Ok(reply.open(&uploads.keep(TempDir::new()?, Vec::new(), Some(name), Choices::of(&saved))))
+}
+
+/// A name from a browser, made safe to create in a folder. One that had to change gets a hash of what it was, so
+/// that two files never seem to be the same.
 fn plain_name(name: &str) -> String {
     let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
-    let is_safe = |c: &char| c.is_alphanumeric() || " ._-()".contains(*c);
-    let name: String = last.chars().filter(is_safe).take(60).collect();
-    Some(name.trim_matches(['.', ' '])).filter(|name| !name.is_empty()).unwrap_or("orders").to_owned()
+    let safe: String = last.chars().filter(|c| !c.is_control() && !r#"<>:"|?*"#.contains(*c)).collect();
+    let safe = safe[..safe.floor_char_boundary(200)].trim_matches(['.', ' ']);
+    if safe == last && !safe.is_empty() {
+        return last.to_owned();
+    }
+    let hash: String = Sha256::digest(last).iter().take(3).map(|byte| format!("{byte:02x}")).collect();
+    format!("{hash}-{safe}")
 }
 
-/// Takes the form, and does what its button says: preview, import or discard.
+/// Takes the form, and does what its button says: preview, import, replace, add or discard.
 pub async fn update(
     State(state): State<AppState>,
     Extension(uploads): Extension<Uploads>,
@@ -176,7 +239,9 @@ pub async fn update(
         uploads.lock().retain(|other| other.id != id);
         return Ok(reply.open("/data"));
     }
-    let slot = (choices.get("action") == Some("import")).then(|| state.admit()).transpose()?;
+    let slot = matches!(choices.get("action"), Some("import" | "replace" | "add"))
+        .then(|| state.admit())
+        .transpose()?;
     let stage = if slot.is_some() {
         Stage::Importing { step: "Starting".to_owned(), percent: 0 }
     } else {
@@ -196,8 +261,7 @@ pub async fn update(
             let running = Arc::clone(&upload);
             let outcome =
                 tokio::task::spawn_blocking(move || running.import(&choices, &state.data_store())).await;
-            let outcome = outcome
-                .unwrap_or_else(|error| Err(Refusal { message: error.to_string(), control: String::new() }));
+            let outcome = outcome.unwrap_or_else(|error| Err(Refusal::at("", &error)));
             upload.enter(outcome.map_or_else(Stage::Refused, |()| Stage::Imported));
             drop(slot);
         });

@@ -3,7 +3,7 @@ import { scenario } from "./browser.js";
 
 const ORDERS = "Order;Date;Customer;Net amount;Gross amount\n1;15.01.2024;Al;10,00;12,00\n2;16.02.2024;Bo;1.000,00;1.200,00\n";
 
-scenario("upload, correct the mapping, import, switch and remove", async (page) => {
+scenario("upload, correct the mapping, import, switch, remove and undo", async (page) => {
   await page.goto("/data");
   await page.getByText("These figures are generated").waitFor();
   assert.equal(await page.locator("#overview canvas").count(), 3);
@@ -19,7 +19,10 @@ scenario("upload, correct the mapping, import, switch and remove", async (page) 
 
   await page.getByRole("button", { name: "Use sample" }).click();
   await page.getByText("Overview of sample").waitFor();
-  await page.getByLabel("Remove shop").click();
-  await page.getByRole("button", { name: "Delete for good" }).click();
-  await page.getByRole("button", { name: "Use shop" }).waitFor({ state: "detached" });
+  await page.getByLabel("Remove shop").dblclick();
+  await page.getByRole("button", { name: "Remove", exact: true }).click();
+  await page.getByText("The last change was the removal of shop").waitFor();
+  assert.equal(await page.getByRole("button", { name: "Use shop" }).count(), 0);
+  await page.getByRole("button", { name: "Undo" }).click();
+  await page.getByText("Overview of shop").waitFor();
 });

@@ -1,53 +1,67 @@
 //! From mapped tables to a data set and its report.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
-use super::columns::dimensions::MAX_DIMENSIONS;
+use tempfile::SpooledTempFile;
+
+use super::columns::further::Use;
 use super::columns::headings;
+use super::feed::{Further, feed};
 use super::job::Job;
-use super::lines::currencies::Currencies;
-use super::lines::rejects::Rejects;
 use super::lines::{Labels, Sheet, Tally, dates};
 use super::{
-    DateOrder, Field, ImportError, Imported, Options, Part, Progress, Report, Setting, Skipped, Table,
-    online_retail, overlap, words,
+    DateOrder, Field, ImportError, Options, Part, Progress, Report, Setting, Table, online_retail, overlap,
+    words,
 };
 use crate::query::capitalised;
-use crate::{DatasetBuilder, DatasetError, DatasetSettings, Decimal, Line};
+use crate::{Dataset, DatasetBuilder, DatasetSettings, Decimal};
 
+/// Also gives the rejected rows as CSV.
 pub(super) fn assemble(
     tables: Vec<Table>,
-    skipped: Vec<Skipped>,
     file_name: String,
     job: &Job,
-) -> Result<Imported, ImportError> {
+) -> Result<(Dataset, Report, Option<SpooledTempFile>), ImportError> {
     let options = job.options;
-    (job.progress)(Progress::Checking);
     let mut sheets: Vec<_> = tables.into_iter().map(|(grid, mapping)| Sheet::new(grid, mapping)).collect();
     let (tally, date_order) = read_lines(&mut sheets, options)?;
     let is_online_retail = online_retail::recognise(&sheets);
+    let currency = tally.currencies.settle()?;
+    let overlap = overlap::resolve(&mut sheets, job)?;
     let mut settings = settings(&sheets, options, file_name, is_online_retail);
     settings.date_order = date_order;
-    settings.currency = tally.currencies.settle()?.map(str::to_owned).or(settings.currency);
-    let overlap = overlap::resolve(&mut sheets, options.same_id)?;
+    settings.currency = currency.map(str::to_owned).or(settings.currency);
 
     (job.progress)(Progress::Building);
-    let dimensions = dimension_names(&sheets);
-    let parts: Vec<_> = sheets.iter().map(|sheet| describe(sheet, &dimensions)).collect();
-    let layout = sheets.iter().find_map(|sheet| sheet.mapping.layout);
-    let mut notes = [sheet_notes(&sheets), overlap.notes, unmatched_codes(&sheets, options)].concat();
-    let mut builder = DatasetBuilder::new(&dimensions);
+    let further = Further::of(&mut sheets);
+    let parts: Vec<_> = sheets.iter().map(describe).collect();
+    let platform =
+        sheets.iter().find_map(|sheet| sheet.mapping.platform).map(|platform| platform.name.as_str());
+    let mut notes = [
+        sheet_notes(&sheets),
+        overlap.notes,
+        unmatched_codes(&sheets, options),
+        unmatched_values(&sheets, options),
+    ]
+    .concat();
+    let mut builder = DatasetBuilder::new(&further.dimensions).with_numbers(&further.numbers);
     let mut kept = 0;
     // Each sheet is freed as soon as the builder has it.
     for (sheet, renamed) in sheets.into_iter().zip(&overlap.renamed) {
-        kept += sheet.lines.iter().filter(|line| !line.is_derived).count() as u64;
-        feed(&sheet, renamed, &dimensions, &mut builder)
+        kept += sheet.rows_kept();
+        feed(&sheet, renamed, &further, &mut builder)
             .map_err(|error| ImportError::unreadable(&sheet.grid.source, error))?;
     }
     let dataset =
         builder.finish(settings).map_err(|error| ImportError::NoLines { reason: error.to_string() })?;
     notes.extend(is_online_retail.then(|| online_retail::NOTE.to_owned()));
     notes.extend(currency_note(dataset.currency()));
+    let caveats = dataset.info().settings.notes.iter();
+    notes.extend(caveats.map(|caveat| format!("Answers will say: {}", caveat.trim_end_matches('.'))));
+    if dataset.info().totals.revenue <= Decimal::ZERO {
+        let warning = "Revenue is 0 or less. Check the column of amounts or prices, and the notes on statuses and types";
+        notes.insert(0, warning.to_owned());
+    }
     let report = Report {
         read: parts.iter().map(|part| part.read).sum(),
         kept,
@@ -55,25 +69,26 @@ pub(super) fn assemble(
         rejected: tally.rejects.bad + tally.rejects.foreign,
         identical: overlap.identical,
         naive_total: tally.naive_total as f64 / Decimal::SCALE as f64,
-        recognised: is_online_retail.then_some(online_retail::TITLE).or(layout).map(str::to_owned),
+        recognised: is_online_retail.then_some(online_retail::TITLE).or(platform).map(str::to_owned),
         parts,
-        skipped,
         notes,
         ..Report::of(&dataset)
     };
-    Ok(Imported { dataset, report, rejects: tally.rejects.into_file()? })
+    Ok((dataset, report, tally.rejects.into_file()?))
 }
 
 /// Reads every sheet's rows. Also gives the day order that questions about the data will follow.
 fn read_lines(sheets: &mut [Sheet], options: &Options) -> Result<(Tally, crate::DateOrder), ImportError> {
-    let mut tally =
-        Tally { rejects: Rejects::new(options), currencies: Currencies::new(options)?, naive_total: 0 };
+    let mut tally = Tally::new(options)?;
     sheets.iter_mut().try_for_each(|sheet| sheet.prepare(options))?;
-    let orders = dates::orders(sheets, options.date_order)?;
+    let orders = dates::orders(sheets)?;
+    let is_one_of_several = sheets.len() > 1 && options.sheets.is_empty();
     for (sheet, &order) in sheets.iter_mut().zip(&orders) {
-        let days = dates::read(sheet, order);
+        let days = dates::read(sheet, order, options)?;
         sheet.read(&days, options, &mut tally)?;
-        check_returns_are_signed(sheet)?;
+        if sheet.grid.is_member || is_one_of_several {
+            check_returns_are_signed(sheet)?;
+        }
     }
     tally.rejects.check()?;
     if sheets.iter().all(|sheet| sheet.lines.is_empty()) {
@@ -88,15 +103,14 @@ fn read_lines(sheets: &mut [Sheet], options: &Options) -> Result<(Tally, crate::
     Ok((tally, if is_month_first { crate::DateOrder::Mdy } else { crate::DateOrder::Dmy }))
 }
 
-/// A sheet called "Returns" with no minus in it would add to revenue.
+/// A sheet or file called "Returns" with no minus in it would add to revenue.
 fn check_returns_are_signed(sheet: &Sheet) -> Result<(), ImportError> {
     let source = &sheet.grid.source;
-    let is_returns = source.rsplit_once(", sheet ").is_some_and(|(_, name)| {
-        headings::has_word(name, "returns refunds credits retouren gutschriften cancellations")
-    });
-    if sheet.grid.is_member
-        && is_returns
-        && !sheet.lines.is_empty()
+    let name = sheet.grid.own_name();
+    let is_returns = headings::has_word(name, "returns refunds credits retouren gutschriften cancellations")
+        && !headings::has_word(name, "sales orders with no without and");
+    if is_returns
+        && sheet.lines.iter().any(|line| line.amount > 0)
         && sheet.lines.iter().all(|line| line.amount >= 0)
     {
         return Err(ImportError::unsettled(
@@ -104,7 +118,7 @@ fn check_returns_are_signed(sheet: &Sheet) -> Result<(), ImportError> {
             format!(
                 "{source} seems to hold returns, but its lines have no minus sign and would count as sales"
             ),
-            "Make its quantities negative, or name the sheets that hold sales with --sheet",
+            "Make its quantities negative, leave it out, or name the sheets that hold sales with --sheet",
         ));
     }
     Ok(())
@@ -126,7 +140,7 @@ fn settings(
     if let Some(name) = &options.name {
         settings.name.clone_from(name);
     }
-    settings.notes = distinct(sheets.iter().flat_map(|sheet| sheet.caveats.iter().cloned()));
+    settings.notes = distinct(sheets.iter().flat_map(|sheet| sheet.grid.caveats.iter().cloned()));
     settings
 }
 
@@ -135,34 +149,20 @@ fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {
     texts.filter(|text| seen.insert(text.to_lowercase())).collect()
 }
 
-fn dimension_names(sheets: &[Sheet]) -> Vec<String> {
-    let headings = sheets
-        .iter()
-        .flat_map(|sheet| sheet.dimensions.iter().map(|&at| sheet.grid.columns[at].heading.clone()));
-    let mut names = distinct(headings);
-    names.truncate(MAX_DIMENSIONS);
-    names
-}
-
-/// The position in a sheet of each of the data set's dimensions.
-fn dimension_columns(sheet: &Sheet, names: &[String]) -> Vec<Option<usize>> {
-    let is_named =
-        |at: &usize, name: &str| sheet.grid.columns[*at].heading.to_lowercase() == name.to_lowercase();
-    names.iter().map(|name| sheet.dimensions.iter().copied().find(|at| is_named(at, name))).collect()
-}
-
-fn describe(sheet: &Sheet, dimensions: &[String]) -> Part {
-    let (grid, dimensions) = (&sheet.grid, dimension_columns(sheet, dimensions));
-    let unused = grid.columns.iter().enumerate().filter(|&(position, column)| {
-        !sheet.mapping.uses(position) && !dimensions.contains(&Some(position)) && !column.filled().is_empty()
-    });
-    Part {
-        source: grid.source.clone(),
-        format: grid.format.clone(),
-        read: sheet.rows_read(),
-        mapping: sheet.mapping.headings(grid),
-        unused: unused.map(|(_, column)| column.heading.clone()).collect(),
+fn describe(sheet: &Sheet) -> Part {
+    let (grid, mapping) = (&sheet.grid, &sheet.mapping);
+    let (mut unused, mut reasons) = (Vec::new(), BTreeMap::new());
+    for (position, column) in grid.columns.iter().enumerate() {
+        if let Use::None(reason) = sheet.uses[position]
+            && (!mapping.uses(position) || mapping.absorbed.contains(&position))
+        {
+            reasons.insert(column.heading.clone(), reason.to_owned());
+            unused
+                .extend((column.is_withheld || !column.filled().is_empty()).then(|| column.heading.clone()));
+        }
     }
+    let (source, format) = (grid.source.clone(), grid.format.clone());
+    Part { source, format, read: sheet.rows_read(), mapping: mapping.headings(grid), unused, reasons }
 }
 
 /// Each note as a sentence, after its sheet's name unless it holds for them all.
@@ -208,40 +208,16 @@ fn unmatched_codes(sheets: &[Sheet], options: &Options) -> Vec<String> {
         .collect()
 }
 
-fn feed(
-    sheet: &Sheet,
-    renamed: &HashSet<usize>,
-    dimensions: &[String],
-    builder: &mut DatasetBuilder,
-) -> Result<(), DatasetError> {
-    let [orders, products, names, customers, countries] =
-        [Field::Order, Field::Product, Field::Description, Field::Customer, Field::Country]
-            .map(|field| Labels::of(sheet, field));
-    let further: Vec<_> = (dimension_columns(sheet, dimensions).into_iter())
-        .map(|column| {
-            column.map(|column| Labels::of_dimension(&sheet.grid.columns[column])).unwrap_or_default()
+/// A misspelt value would do the same.
+fn unmatched_values(sheets: &[Sheet], options: &Options) -> Vec<String> {
+    let columns =
+        sheets.iter().flat_map(|sheet| sheet.mapping.markers.iter().map(|&(_, at)| &sheet.grid.columns[at]));
+    let values: HashSet<_> =
+        columns.flat_map(|column| column.filled()).map(|value| value.text.to_lowercase()).collect();
+    let unmatched = options.count_as.iter().filter(|rule| !values.contains(&rule.value.to_lowercase()));
+    unmatched
+        .map(|rule| {
+            format!("No status or type column says {:?}. --map status=COLUMN names the column", rule.value)
         })
-        .collect();
-    let (codes_by_name, has_quantity) = (products.codes_by_name(&names), sheet.has_quantity());
-    let mut extras = Vec::with_capacity(further.len());
-    for line in &sheet.lines {
-        let row = line.row;
-        extras.clear();
-        extras.extend(further.iter().map(|labels| labels.get(row).unwrap_or_default()));
-        let is_renamed = !renamed.is_empty() && renamed.contains(&orders.code(row));
-        let own_id = orders.get(row).filter(|_| is_renamed).map(|id| format!("{id} ({})", sheet.grid.source));
-        builder.push(&Line {
-            at: line.at,
-            amount: Decimal::from_scaled(line.amount),
-            quantity: has_quantity.then_some(Decimal::from_scaled(line.quantity)),
-            price: None,
-            order: own_id.as_deref().or(orders.get(row)),
-            product: products.get(row).or_else(|| codes_by_name.get(&names.code(row))?.as_deref()),
-            description: names.get(row),
-            customer: customers.get(row),
-            country: countries.get(row),
-            extras: &extras,
-        })?;
-    }
-    Ok(())
+        .collect()
 }

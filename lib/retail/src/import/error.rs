@@ -73,6 +73,12 @@ pub enum Setting {
     Encoding,
     /// `same_id`
     SameId,
+    /// `count_as`
+    CountAs,
+    /// `joins`
+    Join,
+    /// `keep_far_dates`
+    FarDates,
 }
 
 impl Setting {
@@ -87,6 +93,9 @@ impl Setting {
             Self::Sheets => "--sheet",
             Self::Encoding => "--encoding",
             Self::SameId => "--same-id",
+            Self::CountAs => "--count-as",
+            Self::Join => "--join",
+            Self::FarDates => "--keep-far-dates",
         }
     }
 }

@@ -9,13 +9,22 @@ pub(super) struct Job<'a> {
     pub progress: &'a dyn Fn(Progress<'_>),
     /// A preview stops reading each sheet or file after this many rows.
     pub row_limit: usize,
+    /// Whether a stored data set is being added to or corrected.
+    pub is_revision: bool,
     held: Cell<u64>,
     unpacked: Cell<u64>,
 }
 
 impl<'a> Job<'a> {
     pub fn new(options: &'a Options, progress: &'a dyn Fn(Progress<'_>)) -> Self {
-        Self { options, progress, row_limit: usize::MAX, held: Cell::new(0), unpacked: Cell::new(0) }
+        Self {
+            options,
+            progress,
+            row_limit: usize::MAX,
+            is_revision: false,
+            held: Cell::new(0),
+            unpacked: Cell::new(0),
+        }
     }
 
     /// Accounts for memory that stays in use until the data set is built.

@@ -41,17 +41,16 @@ const PRODUCTS: &[(&str, &str)] = &[
 ];
 const PRODUCTS_NEEDED: usize = 3;
 
-/// Whether every line is from its years, and several of its products stand under their own names.
+/// Whether several of its products stand under their own names, in sheets whose lines are all from its years.
 pub(super) fn recognise(sheets: &[Sheet]) -> bool {
     let mut found = HashSet::new();
-    for sheet in sheets {
+    let is_of_its_years =
+        |sheet: &&Sheet| sheet.lines.iter().all(|line| (2009..=2011).contains(&line.at.year()));
+    for sheet in sheets.iter().filter(is_of_its_years) {
         let (products, names) = (Labels::of(sheet, Field::Product), Labels::of(sheet, Field::Description));
         let known = |code: &str| PRODUCTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(code));
         let known: Vec<_> = products.values.iter().map(|code| known(code.as_ref()?)).collect();
         for line in &sheet.lines {
-            if !(2009..=2011).contains(&line.at.year()) {
-                return false;
-            }
             if let Some(Some((code, name))) = known.get(products.code(line.row))
                 && names.get(line.row).is_some_and(|found| found.eq_ignore_ascii_case(name))
             {
@@ -65,6 +64,10 @@ pub(super) fn recognise(sheets: &[Sheet]) -> bool {
 /// Sets its currency and adds its codes that are no merchandise.
 pub(crate) fn apply(settings: &mut DatasetSettings) {
     settings.currency = Some("GBP".to_owned());
-    settings.charge_codes.extend(CHARGE_CODES.iter().map(|&code| code.to_owned()));
-    settings.adjustment_codes.extend(ADJUSTMENT_CODES.iter().map(|&code| code.to_owned()));
+    for (list, codes) in
+        [(&mut settings.charge_codes, CHARGE_CODES), (&mut settings.adjustment_codes, ADJUSTMENT_CODES)]
+    {
+        list.retain(|own| !codes.contains(&own.as_str()));
+        list.extend(codes.iter().map(|&code| code.to_owned()));
+    }
 }

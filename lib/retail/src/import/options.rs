@@ -1,17 +1,17 @@
 //! What a user can tell an import, where the files alone do not settle it.
 
-use std::fmt;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
+use super::{Choice, CountAs, DateOrder, DecimalMark, Join, SameId};
+
 /// Settings of one import. Everything is detected from the files unless it is set here.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct Options {
     /// The data set's name. By default it comes from the first file's name.
     pub name: Option<String>,
-    /// Columns chosen by hand.
+    /// Columns chosen by hand. Of several choices for one field, a file takes the first that it has.
     pub map: Vec<Choice>,
     /// How to read a date such as 04/03/2010.
     pub date_order: Option<DateOrder>,
@@ -35,8 +35,77 @@ pub struct Options {
     pub same_id: Option<SameId>,
     /// Count lines whose status says cancelled or failed as sales.
     pub count_cancelled: bool,
+    /// What values of a status or type column mean, where Till does not know or is wrong.
+    pub count_as: Vec<CountAs>,
+    /// The keys on which to join tables, where their headings do not tell.
+    pub joins: Vec<Join>,
+    /// Accept dates that lie many years from all the others.
+    pub keep_far_dates: bool,
     /// Sizes beyond which a file is refused.
+    #[serde(skip)]
     pub limits: Limits,
+    /// The mapping of a data set in the first format, which did not record what was chosen by hand.
+    /// It holds for files that have all its columns.
+    pub(crate) remembered: Vec<Choice>,
+}
+
+impl Options {
+    /// These options, with whatever `given` sets in their place.
+    pub fn overridden_by(self, given: Self) -> Self {
+        fn list(given: Vec<String>, saved: Vec<String>) -> Vec<String> {
+            if given.is_empty() { saved } else { given }
+        }
+        let is_kept = |saved: &Choice| !given.map.iter().any(|choice| choice.replaces(saved));
+        let kept: Vec<_> = self.map.into_iter().filter(is_kept).collect();
+        Self {
+            name: given.name.or(self.name),
+            map: [given.map, kept].concat(),
+            date_order: given.date_order.or(self.date_order),
+            decimal_mark: given.decimal_mark.or(self.decimal_mark),
+            currency: given.currency.or(self.currency),
+            only_currency: given.only_currency.or(self.only_currency),
+            charge_codes: list(given.charge_codes, self.charge_codes),
+            adjustment_codes: list(given.adjustment_codes, self.adjustment_codes),
+            skip_bad_rows: given.skip_bad_rows || self.skip_bad_rows,
+            sheets: list(given.sheets, self.sheets),
+            encoding: given.encoding.or(self.encoding),
+            same_id: given.same_id.or(self.same_id),
+            count_cancelled: given.count_cancelled || self.count_cancelled,
+            count_as: [given.count_as, self.count_as].concat(),
+            joins: [given.joins, self.joins].concat(),
+            keep_far_dates: given.keep_far_dates || self.keep_far_dates,
+            limits: given.limits,
+            remembered: self.remembered,
+        }
+    }
+}
+
+/// The options that belong to one table, since a file added later may be written in another way.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Reading {
+    pub map: Vec<Choice>,
+    pub date_order: Option<DateOrder>,
+    pub decimal_mark: Option<DecimalMark>,
+}
+
+impl Reading {
+    pub fn of(options: &Options) -> Self {
+        Self { map: options.map.clone(), date_order: options.date_order, decimal_mark: options.decimal_mark }
+    }
+
+    /// Takes over whatever has changed between two sets of options.
+    pub fn correct(&mut self, before: &Options, after: &Options) {
+        let new: Vec<_> = after.map.iter().filter(|choice| !before.map.contains(choice)).cloned().collect();
+        let is_dropped = |choice: &Choice| before.map.contains(choice) && !after.map.contains(choice);
+        self.map.retain(|own| !is_dropped(own) && !new.iter().any(|choice| choice.replaces(own)));
+        self.map.splice(0..0, new);
+        if after.date_order != before.date_order {
+            self.date_order = after.date_order;
+        }
+        if after.decimal_mark != before.decimal_mark {
+            self.decimal_mark = after.decimal_mark;
+        }
+    }
 }
 
 /// Sizes beyond which a file is refused. The defaults are far above any shop's export.
@@ -64,156 +133,5 @@ impl Default for Limits {
             cell_bytes: 128 << 10,
             memory_bytes: 3 << 29,
         }
-    }
-}
-
-/// An option's value that is none of the valid ones.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{given:?} is not {what}; use {valid}")]
-pub struct InvalidValue {
-    given: String,
-    what: &'static str,
-    valid: String,
-}
-
-/// Declares an enum whose variants are spelled one way in flags, forms and JSON.
-macro_rules! keywords {
-    ($(#[$doc:meta])* $name:ident, $what:literal { $($(#[$about:meta])* $variant:ident = $word:literal,)+ }) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$about])* #[serde(rename = $word)] $variant,)+
-        }
-
-        impl $name {
-            /// Every value.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            /// The word for it in flags and JSON.
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)+
-                }
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl FromStr for $name {
-            type Err = InvalidValue;
-
-            fn from_str(text: &str) -> Result<Self, InvalidValue> {
-                let found = Self::ALL.iter().find(|value| value.as_str().eq_ignore_ascii_case(text.trim()));
-                found.copied().ok_or_else(|| InvalidValue {
-                    given: text.to_owned(),
-                    what: $what,
-                    valid: [$($word),+].join(", "),
-                })
-            }
-        }
-    };
-}
-
-keywords! {
-    /// What a column means.
-    Field, "a field" {
-        /// The order or invoice id.
-        Order = "order",
-        /// The product code.
-        Product = "product",
-        /// The product's name.
-        Description = "description",
-        /// Units on the line.
-        Quantity = "quantity",
-        /// The price of one unit.
-        Price = "price",
-        /// The line's total.
-        Amount = "amount",
-        /// The day of the order, with or without the time.
-        Date = "date",
-        /// The customer id.
-        Customer = "customer",
-        /// The country, as a name or an ISO code.
-        Country = "country",
-        /// The time of day, where it has a column of its own.
-        Time = "time",
-        /// The currency's code or sign.
-        Currency = "currency",
-        /// The order's status, which may say that it was cancelled.
-        Status = "status",
-        /// The kind of row, which may say that it is a refund.
-        Type = "type",
-        /// An amount to take off the line.
-        Discount = "discount",
-        /// A share to take off the line: 0.2, 20 or 20%.
-        DiscountRate = "discount-rate",
-        /// An amount to take off the order, once.
-        OrderDiscount = "order-discount",
-        /// The amount refunded on the order, once.
-        OrderRefund = "order-refund",
-        /// The order's total, counted once, in files that price no line.
-        OrderTotal = "order-total",
-    }
-}
-
-keywords! {
-    /// The order of day, month and year in a date written in numbers.
-    DateOrder, "a date order" {
-        /// 04/03/2010 is 4 March.
-        DayFirst = "dmy",
-        /// 04/03/2010 is 3 April.
-        MonthFirst = "mdy",
-        /// 10/03/04 is 4 March 2010.
-        YearFirst = "ymd",
-    }
-}
-
-keywords! {
-    /// The sign between whole units and fractions.
-    DecimalMark, "a decimal mark" {
-        /// 1,030.50
-        Point = "point",
-        /// 1.030,50
-        Comma = "comma",
-    }
-}
-
-keywords! {
-    /// What it means when two sheets or files give one order id different lines.
-    SameId, "a way to treat a repeated order id" {
-        /// One order that is split between them: every line is kept.
-        OneOrder = "one-order",
-        /// The later one holds a newer copy, which replaces the earlier.
-        Newer = "newer",
-        /// Two shops that use the same numbers: the orders are kept apart.
-        Separate = "separate",
-    }
-}
-
-/// A column chosen by hand, written `field=Column`. `field=` leaves the field out.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Choice {
-    /// The field to fill.
-    pub field: Field,
-    /// The column's heading, in any letter case.
-    pub column: Option<String>,
-}
-
-impl FromStr for Choice {
-    type Err = InvalidValue;
-
-    fn from_str(text: &str) -> Result<Self, InvalidValue> {
-        let (field, column) = text.split_once('=').ok_or_else(|| InvalidValue {
-            given: text.to_owned(),
-            what: "a mapping",
-            valid: "field=Column, such as amount=Total".to_owned(),
-        })?;
-        let column = Some(column.trim()).filter(|name| !name.is_empty());
-        Ok(Self { field: field.parse()?, column: column.map(str::to_owned) })
     }
 }

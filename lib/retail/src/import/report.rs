@@ -55,6 +55,81 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     /// Every decision that bears on a figure, in plain words.
     pub notes: Vec<String>,
+    /// Further numeric columns that questions can use.
+    pub numbers: Vec<String>,
+    /// The tables that were joined to the order lines.
+    pub joins: Vec<Joined>,
+    /// The data set of this name before the import, addition or correction, if there was one.
+    pub before: Option<Outline>,
+    /// The sheets and files that the last addition brought.
+    pub added: Vec<String>,
+}
+
+/// A data set in a few figures.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Outline {
+    /// Rows that are in the data set.
+    pub kept: u64,
+    /// The day of the first line.
+    pub first_day: NaiveDate,
+    /// The day of the last line.
+    pub last_day: NaiveDate,
+    /// Sales less returns.
+    pub revenue: f64,
+    /// The currency of the revenue.
+    pub currency: Option<String>,
+    /// Orders with a sale, if the files have order ids.
+    pub orders: Option<u64>,
+}
+
+impl fmt::Display for Outline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let revenue = Unit::Money.format(self.revenue, self.currency.as_deref());
+        write!(
+            f,
+            "{} from {} to {}, with revenue of {revenue}",
+            count(self.kept, "row"),
+            self.first_day,
+            self.last_day
+        )
+    }
+}
+
+/// A table of orders, products or customers, and how well it matched the order lines.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Joined {
+    /// The file's name, and the sheet's or the archive member's.
+    pub source: String,
+    /// The format and dialect.
+    pub format: String,
+    /// The heading of its key.
+    pub key: String,
+    /// Its rows.
+    pub rows: u64,
+    /// Its rows that some line refers to.
+    pub matched_rows: u64,
+    /// The lines that were looked up in it.
+    pub lines: u64,
+    /// The lines that it has a row for.
+    pub matched_lines: u64,
+}
+
+impl fmt::Display for Joined {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { source, format, key, .. } = self;
+        let part = |part: u64, all, noun| {
+            format!("{} of {}", Unit::Count.format(part as f64, None), count(all, noun))
+        };
+        let lines = part(self.matched_lines, self.lines, "line");
+        write!(
+            f,
+            "{source} ({format}) on {key:?}: {lines} matched, using {}",
+            part(self.matched_rows, self.rows, "row")
+        )
+    }
 }
 
 impl Report {
@@ -71,6 +146,12 @@ impl Report {
         ];
         let missing: Vec<_> = self.missing.iter().map(|field| field.as_str()).collect();
         let facts = [
+            ("Added", (!self.added.is_empty()).then(|| self.added.join(", "))),
+            ("Before", self.before.as_ref().map(ToString::to_string)),
+            (
+                "Change",
+                self.before.as_ref().filter(|_| !self.added.is_empty()).map(|before| self.change(before)),
+            ),
             ("Recognised", self.recognised.clone()),
             ("Rows", Some(format!("{read} read = {kept} kept + {repeated} repeated + {rejected} rejected"))),
             (
@@ -86,13 +167,34 @@ impl Report {
             ("Orders", self.orders.map(figure)),
             ("Customers", self.customers.map(figure)),
             ("Dimensions", (!self.dimensions.is_empty()).then(|| self.dimensions.join(", "))),
+            ("Numbers", (!self.numbers.is_empty()).then(|| self.numbers.join(", "))),
             (
                 "Missing",
                 (!missing.is_empty())
                     .then(|| format!("{}; questions that need these are declined", missing.join(", "))),
             ),
         ];
-        facts.into_iter().filter_map(|(label, value)| Some((label, value?))).collect()
+        let joins = self.joins.iter().map(|joined| ("Joined", joined.to_string()));
+        facts.into_iter().filter_map(|(label, value)| Some((label, value?))).chain(joins).collect()
+    }
+
+    /// Its size, dates and revenue.
+    pub fn outline(&self) -> Outline {
+        let Self { kept, first_day, last_day, revenue, orders, .. } = *self;
+        Outline { kept, first_day, last_day, revenue, orders, currency: self.currency.clone() }
+    }
+
+    fn change(&self, before: &Outline) -> String {
+        let sign = |is_less| if is_less { "-" } else { "+" };
+        let more =
+            |now: u64, then: u64, noun| format!("{}{}", sign(now < then), count(now.abs_diff(then), noun));
+        let revenue = Unit::Money.format((self.revenue - before.revenue).abs(), self.currency.as_deref());
+        let parts = [
+            Some(more(self.kept, before.kept, "row")),
+            self.orders.zip(before.orders).map(|(now, then)| more(now, then, "order")),
+            Some(format!("{}{revenue} revenue", sign(self.revenue < before.revenue))),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 
     /// What a data set tells of itself. The account of rows is left to the caller.
@@ -120,6 +222,7 @@ impl Report {
                 .map(|(field, _)| field)
                 .collect(),
             dimensions: info.columns.clone(),
+            numbers: info.numbers.clone(),
             ..Self::default()
         }
     }
@@ -140,6 +243,21 @@ pub struct Part {
     pub mapping: BTreeMap<Field, String>,
     /// Columns that fill no field and are no dimension.
     pub unused: Vec<String>,
+    /// Why each of those columns, and each empty one, is not used.
+    pub reasons: BTreeMap<String, String>,
+}
+
+impl Part {
+    /// One phrase for each reason why columns are not used, with those columns' headings.
+    pub fn unused_by_reason(&self) -> Vec<String> {
+        // A report in the first format has no reasons.
+        if self.reasons.is_empty() && !self.unused.is_empty() {
+            return vec![self.unused.join(", ")];
+        }
+        let mut headings = BTreeMap::<&str, Vec<&str>>::new();
+        self.reasons.iter().for_each(|(heading, reason)| headings.entry(reason).or_default().push(heading));
+        headings.into_iter().map(|(reason, headings)| format!("{} ({reason})", headings.join(", "))).collect()
+    }
 }
 
 /// A sheet or file that was passed over.

@@ -1,11 +1,16 @@
 //! Small helpers for the wording of messages.
 
-use crate::{Unit, joined};
+use crate::{Decimal, Unit, joined};
 
 /// "1 row", "22,523 rows".
 pub(super) fn count(n: u64, noun: &str) -> String {
     let text = Unit::Count.format(n as f64, None);
     format!("{text} {noun}{}", if n == 1 { "" } else { "s" })
+}
+
+/// An amount in ten-thousandths, with no currency.
+pub(super) fn money(scaled: i128) -> String {
+    Unit::Money.format(scaled as f64 / Decimal::SCALE as f64, None)
 }
 
 /// "128 KiB", "1.5 GiB".

@@ -2,31 +2,33 @@
 //!
 //! ```text
 //! data/selected                  the selected data set's name
-//! data/sets/NAME/current.json    the format's version, the import's report and the name of
-//! data/sets/NAME/v-XXXXXX/       the folder with the lines, and rejects.csv if there are any
+//! data/sets/NAME/current.json    the format's version, the present state, and the states that undo goes back to
+//! data/sets/NAME/removed.json    the same, while the data set is removed
+//! data/sets/NAME/v-XXXXXX/       one version: its lines, sources.bin, and rejects.csv if there are any
 //! ```
 //!
 //! A new version is written beside the old one and takes over when `current.json` is renamed into place, so
-//! a failure or a kill leaves the earlier data set whole. A lock file keeps readers from losing a version
-//! while they load it.
+//! a failure or a kill leaves a whole data set. Undo is one such rename too.
 
+mod changes;
+mod files;
+mod history;
 mod name;
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::{fs, io};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use self::files::{failed, replace};
+pub use self::history::{Action, Change};
+use self::history::{CURRENT, History, Version};
 pub use self::name::check_name;
 pub(crate) use self::name::name_for;
-use crate::import::{Imported, Report};
+use crate::import::{ImportError, Report};
 use crate::{Dataset, DatasetError, sample};
 
-const FORMAT: u32 = 1;
-const CURRENT: &str = "current.json";
 const REJECTS: &str = "rejects.csv";
-const VERSION_PREFIX: &str = "v-";
 
 /// Why a data set could not be stored, found or loaded.
 #[derive(Debug, thiserror::Error)]
@@ -38,7 +40,9 @@ pub enum StoreError {
     )]
     InvalidName(String),
     /// The name is the sample's.
-    #[error("\"sample\" is the generated shop, which cannot be replaced or removed; choose another name")]
+    #[error(
+        "\"sample\" is the generated shop, which cannot be replaced, added to or removed; import your files under another name"
+    )]
     Reserved,
     /// No data set has the name.
     #[error("there is no data set {name:?}; choose one of these with `till data use`: {}", available.join(", "))]
@@ -48,6 +52,26 @@ pub enum StoreError {
         /// The names that exist.
         available: Vec<String>,
     },
+    /// The file that names the selected data set holds something else.
+    #[error("{} does not name a data set; choose one of these with `till data use`: {}", path.display(), available.join(", "))]
+    DamagedSelection {
+        /// The file.
+        path: PathBuf,
+        /// The names that exist.
+        available: Vec<String>,
+    },
+    /// No change is left that can be undone.
+    #[error("there is no import, addition or removal to undo")]
+    NothingToUndo,
+    /// The change that was to be undone is no longer the last one.
+    #[error("the data has changed since then, so nothing was undone; check what the last change is now")]
+    Outdated,
+    /// The correction needs something that was not stored.
+    #[error("{0}; import the files again with the right options")]
+    NeedsFiles(String),
+    /// The files that were to be added, or the corrected options, were refused. Nothing has changed.
+    #[error(transparent)]
+    Import(#[from] ImportError),
     /// Its files cannot be read or written, are damaged, or come from a later version of Till.
     #[error(transparent)]
     Dataset(#[from] DatasetError),
@@ -69,13 +93,6 @@ pub struct Entry {
     pub problem: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Current {
-    format: u32,
-    version: String,
-    report: Report,
-}
-
 /// A home's `data` folder. All methods block.
 #[derive(Debug, Clone)]
 pub struct Store {
@@ -90,7 +107,8 @@ impl Store {
 
     /// The imported data sets by name, then the sample.
     pub fn list(&self) -> Result<Vec<Entry>, StoreError> {
-        let selected = self.selected()?;
+        // The list is how a user gets out of a damaged selection.
+        let selected = self.selected().unwrap_or_default();
         let entry = |name: String| {
             let report = self.report(&name);
             let problem = report.as_ref().err().map(ToString::to_string);
@@ -113,8 +131,9 @@ impl Store {
     /// The selected data set's name; the sample's until another is selected.
     pub fn selected(&self) -> Result<String, StoreError> {
         let path = self.folder.join("selected");
-        match fs::read_to_string(&path) {
-            Ok(name) => Ok(name.trim().to_owned()),
+        match fs::read(&path).map(|bytes| String::from_utf8_lossy(&bytes).trim().to_owned()) {
+            Ok(name) if name == sample::NAME || check_name(&name).is_ok() => Ok(name),
+            Ok(_) => Err(StoreError::DamagedSelection { path, available: self.names() }),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(sample::NAME.to_owned()),
             Err(error) => Err(failed(&path)(error)),
         }
@@ -133,7 +152,7 @@ impl Store {
     pub fn revision(&self) -> String {
         let name = self.selected().unwrap_or_default();
         let version = (name != sample::NAME).then(|| self.current(&name).ok()).flatten();
-        format!("{name}/{}", version.map(|current| current.version).unwrap_or_default())
+        format!("{name}/{}", version.map(|current| current.folder).unwrap_or_default())
     }
 
     /// The selected data set. One that is missing or damaged is an error, never a silent return to the sample.
@@ -146,8 +165,7 @@ impl Store {
         if name == sample::NAME {
             return Ok(sample::dataset());
         }
-        // A folder that cannot be locked, such as a read-only one, can still be read.
-        let _lock = File::open(self.lock_path()).and_then(|lock| lock.lock_shared().map(|()| lock));
+        let _lock = self.lock_for_reading();
         Ok(Dataset::load(&self.version_folder(name)?)?)
     }
 
@@ -161,56 +179,6 @@ impl Store {
         Some(self.version_folder(name).ok()?.join(REJECTS)).filter(|path| path.exists())
     }
 
-    /// Stores a data set under its name, in place of any other of that name, and selects it.
-    ///
-    /// A damaged one is replaced, but one in a newer format is left alone.
-    pub fn save(&self, imported: Imported) -> Result<Report, StoreError> {
-        let Imported { dataset, report, rejects } = imported;
-        check_name(dataset.name())?;
-        let _lock = self.lock_for_writing()?;
-        let earlier = self.check_readable(dataset.name());
-        if let Err(newer @ StoreError::Dataset(DatasetError::NewerFormat { .. })) = earlier {
-            return Err(newer);
-        }
-        let folder = self.set_folder(dataset.name());
-        fs::create_dir_all(&folder).map_err(failed(&folder))?;
-        let mut staged =
-            tempfile::Builder::new().prefix(VERSION_PREFIX).tempdir_in(&folder).map_err(failed(&folder))?;
-        dataset.save(staged.path())?;
-        if let Some(mut rejects) = rejects {
-            let path = staged.path().join(REJECTS);
-            File::create(&path)
-                .and_then(|mut file| io::copy(&mut rejects, &mut file))
-                .map_err(failed(&path))?;
-        }
-        sync_folder(staged.path());
-        let version = staged.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let current = Current { format: FORMAT, version, report };
-        let json = serde_json::to_vec_pretty(&current).map_err(io::Error::other).map_err(failed(&folder))?;
-        replace(&folder.join(CURRENT), &json)?;
-        staged.disable_cleanup(true);
-        self.write_selection(dataset.name())?;
-        remove_versions(&folder, Some(&current.version));
-        Ok(current.report)
-    }
-
-    /// Deletes a data set. If it was selected, the sample is.
-    pub fn remove(&self, name: &str) -> Result<(), StoreError> {
-        check_name(name)?;
-        let _lock = self.lock_for_writing()?;
-        if !self.contains(name) {
-            return Err(self.not_found(name));
-        }
-        if self.selected()? == name {
-            self.write_selection(sample::NAME)?;
-        }
-        let folder = self.set_folder(name);
-        fs::remove_file(folder.join(CURRENT)).map_err(failed(&folder))?;
-        remove_versions(&folder, None);
-        let _ = fs::remove_dir(&folder);
-        Ok(())
-    }
-
     fn names(&self) -> Vec<String> {
         let folders = fs::read_dir(self.folder.join("sets")).into_iter().flatten().flatten();
         let mut names: Vec<_> = folders.filter_map(|folder| folder.file_name().into_string().ok()).collect();
@@ -220,26 +188,9 @@ impl Store {
         names
     }
 
-    fn current(&self, name: &str) -> Result<Current, StoreError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-        if !self.contains(name) {
-            return Err(self.not_found(name));
-        }
-        let path = self.set_folder(name).join(CURRENT);
-        let bytes = fs::read(&path).map_err(failed(&path))?;
-        let damaged = |error: serde_json::Error| DatasetError::Damaged {
-            path: path.clone(),
-            reason: error.to_string(),
-        };
-        match serde_json::from_slice(&bytes).map_err(damaged)? {
-            Versioned { format: ..=FORMAT } => Ok(serde_json::from_slice(&bytes).map_err(damaged)?),
-            Versioned { format: found } => {
-                Err(DatasetError::NewerFormat { path, found, supported: FORMAT }.into())
-            }
-        }
+    fn current(&self, name: &str) -> Result<Version, StoreError> {
+        let history = self.contains(name).then(|| History::read(&self.set_folder(name))).transpose()?;
+        history.and_then(|history| history.now.version).ok_or_else(|| self.not_found(name))
     }
 
     fn check_readable(&self, name: &str) -> Result<(), StoreError> {
@@ -256,58 +207,10 @@ impl Store {
     }
 
     fn version_folder(&self, name: &str) -> Result<PathBuf, StoreError> {
-        Ok(self.set_folder(name).join(self.current(name)?.version))
+        Ok(self.set_folder(name).join(self.current(name)?.folder))
     }
 
     fn write_selection(&self, name: &str) -> Result<(), StoreError> {
         replace(&self.folder.join("selected"), format!("{name}\n").as_bytes())
-    }
-
-    fn lock_path(&self) -> PathBuf {
-        self.folder.join("sets").join(".lock")
-    }
-
-    fn lock_for_writing(&self) -> Result<File, StoreError> {
-        let (folder, path) = (self.folder.join("sets"), self.lock_path());
-        fs::create_dir_all(&folder).map_err(failed(&folder))?;
-        let lock = File::options().create(true).append(true).open(&path).map_err(failed(&path))?;
-        lock.lock().map_err(failed(&path))?;
-        Ok(lock)
-    }
-}
-
-fn failed(path: &Path) -> impl FnOnce(io::Error) -> StoreError {
-    move |source| DatasetError::Io { path: path.to_owned(), source }.into()
-}
-
-/// Replaces a file all at once. The caller holds the lock, so the draft's name is free.
-fn replace(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
-    let draft = path.with_extension("draft");
-    let write = || {
-        let mut file = File::create(&draft)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        fs::rename(&draft, path)
-    };
-    write().map_err(failed(path))?;
-    path.parent().into_iter().for_each(sync_folder);
-    Ok(())
-}
-
-/// Makes a folder's entries survive a power cut, on the systems that allow it.
-fn sync_folder(folder: &Path) {
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
-}
-
-/// Removes replaced versions, and those that a killed import left. What fails now goes next time.
-fn remove_versions(folder: &Path, keep: Option<&str>) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry
-            .file_name()
-            .to_str()
-            .is_some_and(|name| name.starts_with(VERSION_PREFIX) && Some(name) != keep)
-        {
-            let _ = fs::remove_dir_all(entry.path());
-        }
     }
 }

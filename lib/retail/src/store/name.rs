@@ -1,7 +1,5 @@
 //! Names of data sets, which are also the names of their folders.
 
-use std::path::Path;
-
 use super::StoreError;
 use crate::sample;
 
@@ -25,8 +23,10 @@ pub fn check_name(name: &str) -> Result<(), StoreError> {
 }
 
 /// A valid name made from a file's: `Orders 2025.csv.gz` gives `orders-2025`.
-pub(crate) fn name_for(file: &Path) -> String {
-    let file = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+///
+/// Several files can give one name, so the store numbers it where another file has taken it.
+pub(crate) fn name_for(file: &str) -> String {
+    let file = file.to_lowercase();
     let file = file.trim_end_matches(".gz").trim_end_matches(".zip");
     let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
     let words: Vec<_> =

@@ -27,9 +27,15 @@ fn encodings_and_line_ends() {
     let utf16 = |bytes: fn(u16) -> [u8; 2], mark: &str| -> Vec<u8> {
         format!("{mark}{CLEAN}").encode_utf16().flat_map(bytes).collect()
     };
-    for mark in ["", "\u{feff}"] {
-        assert_as_clean(&read(utf16(u16::to_le_bytes, mark)));
-        assert_as_clean(&read(utf16(u16::to_be_bytes, mark)));
+    for (bytes, label) in
+        [(u16::to_le_bytes as fn(u16) -> [u8; 2], "utf-16le"), (u16::to_be_bytes, "utf-16be")]
+    {
+        assert_as_clean(&read(utf16(bytes, "\u{feff}")));
+        assert_has(&refuse(utf16(bytes, "")).to_string(), &["--encoding", label]);
+        assert_as_clean(&read_with(
+            utf16(bytes, ""),
+            &options(|options| options.encoding = Some(label.to_owned())),
+        ));
     }
     for end in ["\r\n", "\r", "\r\r\n", "\n\n"] {
         assert_as_clean(&read(CLEAN.trim_end().replace('\n', end)));
@@ -46,6 +52,25 @@ fn other_alphabets_are_detected_and_any_encoding_can_be_named() {
     let named = |label: &str| options(|options| options.encoding = Some(label.to_owned()));
     assert_eq!(by(&read_with(&polish, &named("windows-1250")), "revenue", "product"), ["ŁYŻKA=3"]);
     assert_asks(&refusal(files(&[&polish], &named("polish"))), Setting::Encoding);
+}
+
+#[test]
+fn excels_windows_1252_is_read_however_few_signs_it_has_and_however_late() {
+    let start = format!("date,item,amount\n{}", "2024-01-15,Mug,1\n".repeat(2_000));
+    for (name, amount) in [
+        ("Lamp", "£3"),
+        ("Lamp", "3 €"),
+        ("£ print", "3"),
+        ("Café", "3"),
+        ("Größe", "3"),
+        ("Niño’s", "3"),
+        ("Crème", "£3"),
+        ("Blåbær", "3"),
+    ] {
+        let imported =
+            read(encoding_rs::WINDOWS_1252.encode(&format!("{start}2024-01-16,{name},{amount}\n")).0);
+        assert_eq!((imported.dataset.product_name(name), imported.report.revenue), (Some(name), 2_003.0));
+    }
 }
 
 #[test]

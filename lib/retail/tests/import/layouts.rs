@@ -12,29 +12,36 @@ Name,Email,Financial Status,Currency,Subtotal,Shipping,Total,Discount Code,Disco
 ";
 
 #[test]
-fn shopify_says_what_it_used_and_what_it_left_aside() {
+fn shopify_gives_its_net_sales() {
     let imported = read(SHOPIFY);
-    assert_eq!(by(&imported, "revenue", "order"), ["#1=100", "#2=40"]);
-    assert_eq!(by(&imported, "revenue", "product"), ["HAT=80", "SC=60"], "a missing SKU is found by name");
+    assert_eq!(by(&imported, "revenue", "product"), ["HAT=36", "SC=54"], "a missing SKU is found by name");
+    assert_eq!(by(&imported, "returns", "country"), ["CA=40", "US=0"]);
     assert_notes(
         &imported,
         &[
             "\"Cancelled at\" was used",
-            "order-discount=\"Discount Amount\"",
+            "\"Discount Amount\" was used: 10.00",
+            "\"Refunded Amount\" was used: 40.00",
+        ],
+    );
+    assert_eq!(imported.dataset.info().settings.notes, Vec::<String>::new());
+}
+
+#[test]
+fn shopify_says_what_it_was_told_to_leave_aside() {
+    let mut gross = mapping(&["order-discount=", "order-refund="]);
+    let imported = read_with(SHOPIFY, &gross);
+    assert_eq!(by(&imported, "revenue", "order"), ["#1=100", "#2=40"]);
+    assert_notes(
+        &imported,
+        &[
+            "order-discount=\"Discount Amount\" takes it off (revenue 130.00)",
             "order-refund=\"Refunded Amount\"",
         ],
     );
     assert_has(&imported.dataset.info().settings.notes.join(" "), &["Discount Amount", "Refunded Amount"]);
-    assert_eq!(read_with(SHOPIFY, &options(|options| options.count_cancelled = true)).report.revenue, 210.0);
-}
-
-#[test]
-fn shopify_net_of_discounts_and_refunds() {
-    let imported =
-        read_with(SHOPIFY, &mapping(&["order-discount=Discount Amount", "order-refund=Refunded Amount"]));
-    assert_eq!(by(&imported, "revenue", "product"), ["HAT=36", "SC=54"]);
-    assert_eq!(by(&imported, "returns", "country"), ["CA=40", "US=0"]);
-    assert_eq!(imported.dataset.info().settings.notes, Vec::<String>::new());
+    gross.count_cancelled = true;
+    assert_eq!(read_with(SHOPIFY, &gross).report.revenue, 210.0);
 }
 
 #[test]
@@ -46,8 +53,8 @@ fn woocommerce() {
 52,Failed,2025-02-02 09:30,b@example.com,FR,0,20,4,24,LMP,1,Lamp,1,20
 53,Pending payment,2025-02-03 09:30,b@example.com,FR,0,20,4,24,LMP,1,Lamp,1,20",
     );
-    assert_eq!(by(&imported, "revenue", "product"), ["LMP=40", "MUG=15"]);
-    assert_eq!(by(&imported, "revenue", "country"), ["FR=20", "GB=35"]);
+    assert_eq!(by(&imported, "revenue", "product"), ["LMP=20", "MUG=15"]);
+    assert_eq!(by(&imported, "revenue", "country"), ["GB=35"]);
     assert_notes(&imported, &["cancelled or failed", "Pending payment"]);
 }
 
@@ -84,6 +91,58 @@ fn square_has_net_sales_and_a_time_column() {
     );
     assert_eq!(by(&imported, "revenue", "category"), ["Drinks=8", "Food=0"]);
     assert_eq!(by(&imported, "gross_revenue", "hour"), ["14=3", "8=8"]);
+}
+
+#[test]
+fn ebay_sums_up_an_order_of_several_items_on_a_row_of_its_own() {
+    let transactions = "Transaction creation date,Type,Order number,Payout currency,Item title,Quantity,Item subtotal,Gross transaction amount,Transaction currency
+2025-03-14,Order,1-1,GBP,--,--,--,36,USD
+2025-03-14,Order,1-1,--,Stove,1,20,--,--
+2025-03-14,Order,1-1,--,Fuel,2,10,--,--
+2025-03-15,Order,1-2,GBP,Stove,1,20,26,USD
+2025-03-16,Refund,1-2,GBP,--,--,--,-26,USD
+2025-03-17,Shipping label,1-1,GBP,--,--,--,-6,USD";
+    let orders = "Sales Record Number,Order Number,Item Title,Quantity,Sold For,Total Price,Sale Date
+1,1-1,,3,,$36.00,Mar-14-25\n1,1-1,Stove,1,$20.00,,Mar-14-25\n1,1-1,Fuel,2,$5.00,,Mar-14-25";
+    for (text, currency) in [(transactions, "USD"), (orders, "$")] {
+        let report = read(text).report;
+        assert_eq!((report.revenue, report.currency.as_deref()), (30.0, Some(currency)));
+    }
+}
+
+#[test]
+fn stripe_and_the_other_ledgers() {
+    for (text, revenue) in [
+        (
+            "id,Created date (UTC),Amount,Amount Refunded,Currency,Converted Amount,Converted Amount Refunded,Converted Currency,Status
+a,2025-03-14,10,5,usd,8,4,gbp,Paid\nb,2025-03-15,20,0,eur,17,0,gbp,Paid\nc,2025-03-16,9,0,eur,,,,Failed",
+            21.0,
+        ),
+        (
+            "id,Type,Amount,Fee,Net,Currency,Created (UTC),Available On (UTC)
+a,charge,30,1,29,gbp,2025-03-14,2025-03-20\nb,refund,-4,0,-4,gbp,2025-03-15,2025-03-20
+c,payout,-25,0,-25,gbp,2025-03-21,2025-03-21\nd,stripe_fee,-2,0,-2,gbp,2025-03-21,2025-03-21",
+            26.0,
+        ),
+        (
+            "Date,Type,Title,Info,Currency,Amount,Fees & Taxes,Net
+2025-03-14,Sale,Payment for Order #1,,USD,$30.00,--,$30.00\n2025-03-14,Fee,Processing fee,,USD,--,-$1.15,-$1.15
+2025-03-17,Deposit,$28.85 sent to your bank,,USD,--,--,--",
+            30.0,
+        ),
+        (
+            "date/time,settlement id,type,order id,sku,quantity,product sales,promotional rebates,total
+2025-03-14,7,Order,1-1,A,2,40,-4,30\n2025-03-15,7,Refund,1-1,A,1,-20,2,-16\n2025-03-16,7,Transfer,,,,0,0,-14",
+            18.0,
+        ),
+        (
+            "Date,Transaction Type,Num,Customer,Amount\n2025-03-14,Invoice,1,Al,50\n2025-03-20,Payment,,Al,50
+2025-03-21,Credit Memo,2,Al,-5",
+            45.0,
+        ),
+    ] {
+        assert_eq!(read(text).report.revenue, revenue, "{text}");
+    }
 }
 
 #[test]

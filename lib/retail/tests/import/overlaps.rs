@@ -25,12 +25,15 @@ fn identical_lines_in_one_file_are_kept_and_counted() {
 
 #[test]
 fn one_id_with_other_lines_loses_nothing_unasked() {
-    let both = [FIRST, "order,date,sku,amount\n1,2024-01-15,A,1\n1,2024-01-15,C,8\n"];
+    let both = [FIRST, "order,date,sku,amount\n1,2024-01-15,A,1\n1,2024-01-15,C,8\n3,2024-01-17,A,0\n"];
     let error = refusal(files(&both, &Options::default()));
     assert_has(&assert_asks(&error, Setting::SameId), &["order \"1\"", "1.dat", "2.dat"]);
     let orders = |choice| by(&files(&both, &same_id(choice)).unwrap(), "revenue", "order");
     assert_eq!(orders(SameId::OneOrder), ["1=12", "2=4"]);
     assert_eq!(orders(SameId::Newer), ["1=9", "2=4"]);
+    let reversed = |choice| by(&files(&[both[1], both[0]], &same_id(choice)).unwrap(), "revenue", "order");
+    assert_eq!(reversed(SameId::Newer), ["1=9", "2=4"]);
+    assert_eq!(reversed(SameId::LastGiven), ["1=3", "2=4"]);
     assert_eq!(orders(SameId::Separate), ["1 (2.dat)=9", "1=3", "2=4"]);
 }
 

@@ -119,6 +119,6 @@ fn contact_details_do_not_become_dimensions() {
     let imported = read(
         "Date,Amount,Channel,Store,Street,Weight\n2024-01-15,3, web ,12,1 Elm Road,2\n2024-01-16,4,WEB,12,2 Elm Road,3\n",
     );
-    assert_eq!(imported.report.dimensions, ["channel", "store"]);
+    assert_eq!(imported.report.dimensions, ["channel", "store", "weight"]);
     assert_eq!(by(&imported, "revenue", "channel").len(), 1);
 }

@@ -49,7 +49,22 @@ fn replacing_changes_the_revision_and_clears_what_a_kill_left() {
     store.save(shop("a", 2)).unwrap();
     assert_eq!(selected_revenue(&store), 2.0);
     assert_ne!(store.revision(), before);
-    assert_eq!(fs::read_dir(folder.path().join("sets/a")).unwrap().count(), 2);
+    assert!(!folder.path().join("sets/a/v-killed").exists());
+    (3..9).for_each(|revenue| drop(store.save(shop("a", revenue)).unwrap()));
+    assert_eq!(fs::read_dir(folder.path().join("sets/a")).unwrap().count(), 5, "one file and four versions");
+}
+
+#[test]
+fn a_damaged_selection_names_the_way_out() {
+    let (folder, store) = new_store();
+    store.save(shop("a", 1)).unwrap();
+    for damage in [&b""[..], b"\xff\0"] {
+        fs::write(folder.path().join("selected"), damage).unwrap();
+        assert_has(&store.load_selected().unwrap_err().to_string(), &["till data use", "a, sample"]);
+        assert_eq!(store.list().unwrap().len(), 2);
+    }
+    store.select("a").unwrap();
+    assert_eq!(selected_revenue(&store), 1.0);
 }
 
 #[test]

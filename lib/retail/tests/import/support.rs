@@ -3,8 +3,10 @@
 use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
+use proptest::test_runner::{Config, RngSeed};
 use till_retail::Query;
 use till_retail::import::{ImportError, Imported, Options, Setting, import};
+use till_retail::store::Store;
 
 pub type Outcome = Result<Imported, ImportError>;
 
@@ -17,6 +19,29 @@ pub fn fixture(name: &str) -> PathBuf {
 pub fn shared(path: &str) -> PathBuf {
     let beside = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
     std::env::var_os("TILL_SHARED").map_or(beside, PathBuf::from).join(path)
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}
+
+/// A temporary folder for named files and a store.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().expect("a temporary folder"))
+    }
+
+    pub fn file(&self, name: &str, text: &str) -> PathBuf {
+        let path = self.0.path().join(name);
+        std::fs::write(&path, text).expect("a file");
+        path
+    }
+
+    pub fn store(&self) -> Store {
+        Store::open(self.0.path().join("data"))
+    }
 }
 
 pub fn options(change: impl FnOnce(&mut Options)) -> Options {

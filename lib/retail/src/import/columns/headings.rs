@@ -42,11 +42,14 @@ const HUNDREDTHS: &str = "cents cent pence centimes centavos";
 const NOT_SALES: &str = "tax taxes vat gst mwst tva iva ship shipping freight postage delivery fee fees discount \
     discounts coupon promotion refund refunds refunded return returns returned cost costs cogs profit margin \
     commission tip list compare msrp retail original regular stock available weight balance outstanding due \
-    gift wrap average avg lifetime cumulative running id no number code type name date channel rep person point";
+    gift wrap adjusted average avg lifetime cumulative running id no number code type name date channel rep person point";
 /// Words that make a date something other than the day of the order.
 const NOT_ORDER_DATE: &str = "ship shipped shipping delivery delivered due birth updated modified fulfilled \
     cancelled canceled refund refunded return signup registration registered joined expiry estimated limit \
     first last lieferdatum versanddatum livraison envio";
+
+/// Words that make a column an id.
+pub(in crate::import) const ID: &str = "id no nr num number code ref key";
 
 /// The lower-case words of a heading, split at punctuation and at inner capitals, without any currency.
 pub(in crate::import) fn words_of(heading: &str) -> Vec<String> {
@@ -77,7 +80,7 @@ pub(in crate::import) fn key(heading: &str) -> String {
     words.concat()
 }
 
-fn among(list: &str, word: &str) -> bool {
+pub(in crate::import) fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
@@ -116,7 +119,7 @@ fn listed(heading: &str) -> Option<&'static [(Field, Rank)]> {
     KNOWN.get(&key(heading)).or_else(|| KNOWN.get(&key(bare?.0))).map(Vec::as_slice)
 }
 
-pub(super) fn rank(heading: &str, field: Field) -> Option<Rank> {
+pub(in crate::import) fn rank(heading: &str, field: Field) -> Option<Rank> {
     match listed(heading) {
         Some(fields) => fields.iter().find(|(listed, _)| *listed == field).map(|&(_, rank)| rank),
         None => fits_loosely(heading, field).then_some(Rank::LOOSE),
@@ -124,7 +127,6 @@ pub(super) fn rank(heading: &str, field: Field) -> Option<Rank> {
 }
 
 fn fits_loosely(heading: &str, field: Field) -> bool {
-    const ID: &str = "id no nr num number code ref key";
     const COUNT: &str = "quantity qty units menge anzahl quantite cantidad";
     const PRICE: &str = "price preis einzelpreis prix precio preco prezzo prijs";
     const TOTAL: &str =
@@ -152,6 +154,7 @@ fn fits_loosely(heading: &str, field: Field) -> bool {
         }
         Field::Date => has("date datetime timestamp datum fecha") && !is_other_date(heading),
         Field::Currency => has("currency") && !has("rate base"),
+        Field::Cost => has("cost") && has("unit") && !has("shipping ship freight total"),
         _ => false,
     }
 }

@@ -1,16 +1,19 @@
-//! Which column fills which field: the user's choice, else a known layout, else headings, else content.
+//! Which column fills which field: the user's choice, else a known platform, else headings, else content.
 
-pub(super) mod dimensions;
+pub(super) mod further;
 pub(super) mod headings;
-mod layouts;
+pub(super) mod markers;
+pub(super) mod platforms;
+pub(super) mod private;
 pub(super) mod select;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::headings::Rank;
+use self::platforms::Platform;
+use super::Field;
 use super::grid::{Column, Grid};
 use super::values::{currency, date, is_number};
-use super::{Field, ImportError, Options, Setting, words};
 use crate::dataset::is_country;
 
 /// Fields found by their headings, in the order in which they claim columns.
@@ -27,43 +30,60 @@ const DETECTED: &[Field] = &[
     Field::Customer,
     Field::Country,
     Field::Currency,
-    Field::Status,
-    Field::Type,
+    Field::Profit,
+    Field::LineCost,
+    Field::Cost,
+    Field::CustomerName,
+    Field::Surname,
+    Field::Email,
 ];
-/// Each of these alone says what a line is worth.
-pub(super) const MONEY: [Field; 3] = [Field::Price, Field::Amount, Field::OrderTotal];
+/// Words that put an amount, or a currency column, in a currency other than the one paid in.
+const CONVERTED: &str = "converted payout settlement settled presentment facing";
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Mapping {
     pub columns: BTreeMap<Field, usize>,
-    /// Fields for which several columns fit equally well.
+    /// Fields for which several columns fit equally well, the likeliest first.
     pub rivals: BTreeMap<Field, Vec<usize>>,
-    /// Fields that the user or a layout has filled or left out.
+    /// Fields that the user or a platform has filled or left out.
     pub settled: BTreeSet<Field>,
-    /// Discount columns that the amount is already net of.
+    /// Discount and refund columns that the amount is already net of.
     pub absorbed: Vec<usize>,
-    pub layout: Option<&'static str>,
+    /// Every status and type column. `columns` has the first of each.
+    pub markers: Vec<(Field, usize)>,
+    pub platform: Option<&'static Platform>,
 }
 
 impl Mapping {
-    pub fn detect(grid: &Grid, options: &Options) -> Self {
-        let mut mapping = Self::default();
-        for choice in &options.map {
-            mapping.settle(grid, choice.field, choice.column.as_deref().unwrap_or_default());
+    pub fn detect(grid: &Grid) -> Self {
+        let mut mapping = Self { platform: Platform::recognise(grid), ..Self::default() };
+        for choice in &grid.reading.map {
+            // A heading that this grid lacks may be meant for another file.
+            let Some(column) =
+                choice.column.as_ref().map_or(Some(None), |name| grid.position(name).map(Some))
+            else {
+                continue;
+            };
+            if matches!(choice.field, Field::Status | Field::Type) {
+                mapping.markers.extend(column.map(|column| (choice.field, column)));
+            }
+            mapping.settle(choice.field, column);
         }
-        // Choosing one source of money rules out the others.
-        if MONEY.iter().any(|&field| mapping.has(field)) {
-            mapping.settled.extend(MONEY);
+        // Choosing one source of money, or of costs, rules out the others.
+        for group in [Field::MONEY, Field::COSTS] {
+            if group.iter().any(|&field| mapping.has(field)) {
+                mapping.settled.extend(group);
+            }
         }
-        if let Some(layout) = layouts::recognise(grid) {
-            mapping.layout = Some(layout.name);
-            layout.fields.iter().for_each(|&(field, heading)| mapping.settle(grid, field, heading));
+        if let Some(platform) = mapping.platform {
+            mapping.follow(platform, grid);
         }
         for &field in DETECTED {
             if !mapping.settled.contains(&field) {
                 mapping.find(grid, field);
             }
         }
+        markers::find(grid, &mut mapping);
         // Beside a unit price a wrong quantity changes revenue, so there the user is asked instead.
         if !mapping.has(Field::Quantity)
             && !mapping.has(Field::Price)
@@ -91,11 +111,16 @@ impl Mapping {
         self.columns.contains_key(&field) || self.rivals.contains_key(&field)
     }
 
+    pub fn has_any(&self, fields: &[Field]) -> bool {
+        fields.iter().any(|&field| self.has(field))
+    }
+
     pub fn uses(&self, column: usize) -> bool {
         self.columns
             .values()
             .chain(self.rivals.values().flatten())
             .chain(&self.absorbed)
+            .chain(self.markers.iter().map(|(_, column)| column))
             .any(|&used| used == column)
     }
 
@@ -103,42 +128,55 @@ impl Mapping {
         self.columns.iter().map(|(&field, &column)| (field, grid.columns[column].heading.clone())).collect()
     }
 
-    /// The refusal for the first field that still has rivals.
-    pub fn refuse_rivals(&self, grid: &Grid) -> Result<(), ImportError> {
-        let Some((&field, rivals)) = self.rivals.first_key_value() else { return Ok(()) };
-        let names: Vec<_> = rivals.iter().map(|&column| grid.columns[column].heading.as_str()).collect();
-        let flags: Vec<_> = names.iter().map(|name| format!("--map {field}={name:?}")).collect();
-        let cause = format!(
-            "in {}, the columns {} could each be the {field}",
-            grid.source,
-            words::quoted_list(&names)
-        );
-        Err(ImportError::unsettled(
-            Setting::Map(field),
-            cause,
-            format!("Choose one with {}", flags.join(" or ")),
-        ))
+    fn settle(&mut self, field: Field, column: Option<usize>) {
+        if self.settled.insert(field) {
+            self.columns.extend(column.map(|column| (field, column)));
+        }
     }
 
-    fn settle(&mut self, grid: &Grid, field: Field, heading: &str) {
-        let exact = grid.headings().position(|found| found == heading);
-        let column = exact.or_else(|| grid.headings().position(|found| headings::same(heading, found)));
-        // A heading that this grid lacks may be meant for another file.
-        if (heading.is_empty() || column.is_some()) && self.settled.insert(field) {
-            self.columns.extend(column.filter(|_| !heading.is_empty()).map(|column| (field, column)));
+    fn follow(&mut self, platform: &Platform, grid: &Grid) {
+        let own = |field| platform.columns.get(&field).and_then(|heading| platforms::find(grid, heading));
+        // Its discounts and refunds go with its own amounts, and may not fit others that the user has chosen.
+        let is_its_money = !self.has_any(&Field::MONEY)
+            || Field::MONEY.iter().any(|&field| self.has(field) && self.get(field) == own(field));
+        // Without a subtotal, nothing tells which refunds such a quantity has already taken off.
+        let hides_refunds = own(Field::Quantity)
+            .is_some_and(|at| headings::has_word(&grid.columns[at].heading, "refund"))
+            && platform.subtotal.as_ref().and_then(|heading| platforms::find(grid, heading)).is_none();
+        for (&field, heading) in &platform.columns {
+            let is_unsafe = (Field::REDUCTIONS.contains(&field) && !is_its_money)
+                || (field == Field::OrderRefund && hides_refunds);
+            match own(field).filter(|&column| !is_unsafe && !self.uses(column)) {
+                _ if heading.is_empty() => self.settle(field, None),
+                Some(column) => self.settle(field, Some(column)),
+                None => {}
+            }
+        }
+        if is_its_money {
+            self.absorbed.extend(platform.included.iter().filter_map(|heading| grid.position(heading)));
+            self.columns.retain(|field, column| {
+                !Field::REDUCTIONS.contains(field) || !self.absorbed.contains(column)
+            });
         }
     }
 
     fn find(&mut self, grid: &Grid, field: Field) {
         let is_priced = self.has(Field::Price);
-        if field == Field::OrderTotal && (is_priced || self.has(Field::Amount)) {
+        let is_needless = match field {
+            Field::OrderTotal => is_priced || self.has(Field::Amount),
+            Field::LineCost | Field::Cost => self.has_any(&Field::COSTS),
+            Field::CustomerName | Field::Surname | Field::Email => !self.has(Field::Customer),
+            _ => false,
+        };
+        if is_needless {
             return;
         }
-        let free = || grid.columns.iter().enumerate().filter(|&(position, _)| !self.uses(position));
+        let free = || {
+            let all = grid.columns.iter().enumerate();
+            all.filter(|&(position, column)| !self.uses(position) && self.may_fill(grid, column, field))
+        };
         let mut ranked: Vec<_> = free()
-            .filter_map(|(position, column)| {
-                Some((headings::rank(&column.heading, field)?, position, column))
-            })
+            .filter_map(|(position, column)| Some((rank(column, field)?, position, column)))
             .filter(|&(rank, _, column)| could_hold(column, field, rank))
             // Beside a unit price, a column that only sounds like a total is not worth a question.
             .filter(|&(rank, ..)| !(field == Field::Amount && is_priced && rank == Rank::LOOSE))
@@ -150,9 +188,17 @@ impl Mapping {
                     .map(|(at, column)| (Rank::LOOSE, at, column)),
             );
         }
+        // An order's own country comes before its customer's, and the price paid before the price on a list.
+        if field != Field::Customer && ranked.iter().any(|(.., column)| !column.is_from_a_list()) {
+            ranked.retain(|(.., column)| !column.is_from_a_list());
+        }
+        if Field::MONEY.contains(&field) && ranked.iter().any(|(.., column)| !is_all_zero(column)) {
+            ranked.retain(|(.., column)| !is_all_zero(column));
+        }
         ranked.sort_by_key(|&(rank, position, _)| (rank, position));
         let Some(&(best, position, column)) = ranked.first() else { return };
-        let bears_on_figures = MONEY.contains(&field) || matches!(field, Field::Date | Field::Quantity);
+        let bears_on_figures =
+            Field::MONEY.contains(&field) || matches!(field, Field::Date | Field::Quantity);
         let differs = |other: &Column| (0..grid.rows()).any(|row| other.text(row) != column.text(row));
         let rivals = ranked[1..].iter().filter(|&&(rank, _, other)| {
             bears_on_figures && (rank.tier == best.tier || field == Field::Amount) && differs(other)
@@ -164,6 +210,47 @@ impl Mapping {
             self.columns.insert(field, position);
         }
     }
+
+    /// Whether a column can fill a field, given the table that it comes from and the fields found so far.
+    fn may_fill(&self, grid: &Grid, column: &Column, field: Field) -> bool {
+        use Field::{
+            Cost, Country, Currency, Customer, CustomerName, Date, Description, Email, OrderTotal, Price,
+            Product, Surname, Time,
+        };
+        if field == Currency {
+            let is_converted = |column: &Column| headings::has_word(&column.heading, CONVERTED);
+            let money = Field::MONEY.iter().find_map(|&field| self.get(field));
+            return !column.is_from_a_list()
+                && money.is_none_or(|at| is_converted(&grid.columns[at]) == is_converted(column));
+        }
+        let Some(origin) = &column.origin else { return true };
+        let is_own_amount = |other: &Column| {
+            other.origin.is_none()
+                && rank(other, Field::Amount).is_some_and(|rank| could_hold(other, Field::Amount, rank))
+        };
+        match (origin.subject, field) {
+            (Some(Field::Order), Date | Time | OrderTotal)
+            | (Some(Product), Product | Description | Cost) => true,
+            (Some(Field::Order | Customer), Customer | CustomerName | Surname | Email | Country)
+            | (None, Country) => true,
+            (Some(Product), Price) => !grid.columns.iter().any(is_own_amount),
+            (None, Date) => headings::is_known(&column.heading),
+            _ => false,
+        }
+    }
+}
+
+/// How well a column's heading fits a field. In a table of products, "name" means "product name".
+fn rank(column: &Column, field: Field) -> Option<Rank> {
+    let subject = column.origin.as_ref().and_then(|origin| origin.subject);
+    let full = subject
+        .map(|subject| format!("{subject} {}", column.heading))
+        .filter(|full| headings::is_known(full));
+    headings::rank(full.as_ref().unwrap_or(&column.heading), field)
+}
+
+fn is_all_zero(column: &Column) -> bool {
+    column.filled().iter().all(|value| !value.text.contains(|digit| ('1'..='9').contains(&digit)))
 }
 
 /// Whether a column's content allows what its heading suggests. A few bad cells must not disqualify it.
@@ -176,6 +263,11 @@ fn could_hold(column: &Column, field: Field, rank: Rank) -> bool {
         // A quantity that cannot be read must be refused, or every line would count as one unit.
         Field::Quantity if rank != Rank::LOOSE => !column.filled().is_empty(),
         Field::Quantity | Field::Price | Field::Amount | Field::OrderTotal => passes(is_number),
+        Field::Profit | Field::LineCost | Field::Cost => {
+            passes(|text| is_number(text) && !text.ends_with('%'))
+        }
+        Field::Product | Field::Description => !column.filled().is_empty() && !further::is_basket(column),
+        Field::CustomerName => passes(|text| !is_number(text)),
         _ => !column.filled().is_empty(),
     }
 }

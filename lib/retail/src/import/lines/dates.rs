@@ -1,28 +1,27 @@
-//! The order of day and month, told from whole columns.
+//! What only a whole column of dates can tell: the order of day and month, and a mistyped year.
 
 use chrono::{Datelike, NaiveDateTime, TimeDelta};
 
 use super::Sheet;
 use crate::import::values::date::Written;
-use crate::import::{DateOrder, Field, ImportError, Setting};
+use crate::import::{DateOrder, Field, ImportError, Options, Setting, words};
+
+/// A few dates this far from the others are taken for mistakes, and those that are less far get a warning.
+const FAR: TimeDelta = TimeDelta::days(8 * 365);
+const SUSPECT: TimeDelta = TimeDelta::days(330);
 
 /// What one sheet's dates say.
 enum Verdict {
     /// Every order gives the same days.
     Indifferent,
+    Chosen(DateOrder),
     Proven(DateOrder),
     /// Several orders fit, and differ on the value with this code.
     Open(usize),
 }
 
 /// The order for each sheet, where it matters. A sheet that cannot tell follows the others, if they agree.
-pub(in crate::import) fn orders(
-    sheets: &mut [Sheet],
-    chosen: Option<DateOrder>,
-) -> Result<Vec<Option<DateOrder>>, ImportError> {
-    if chosen.is_some() {
-        return Ok(vec![chosen; sheets.len()]);
-    }
+pub(in crate::import) fn orders(sheets: &mut [Sheet]) -> Result<Vec<Option<DateOrder>>, ImportError> {
     let verdicts = sheets.iter().map(judge).collect::<Result<Vec<_>, _>>()?;
     let mut proven = verdicts.iter().filter_map(|verdict| match verdict {
         Verdict::Proven(order) => Some(*order),
@@ -31,6 +30,7 @@ pub(in crate::import) fn orders(
     let shared = proven.next().filter(|&first| proven.all(|order| order == first));
     let settle = |(sheet, verdict): (&mut Sheet, &Verdict)| match (verdict, shared) {
         (Verdict::Indifferent, _) => Ok(None),
+        (&Verdict::Chosen(order), _) => Ok(Some(order)),
         (&Verdict::Proven(order), _) => {
             sheet.note(format!("dates were read as {}, the only order that fits them", describe(order)));
             Ok(Some(order))
@@ -47,11 +47,66 @@ pub(in crate::import) fn orders(
 }
 
 /// A sheet's date column by code.
-pub(in crate::import) fn read(sheet: &mut Sheet, order: Option<DateOrder>) -> Vec<Option<NaiveDateTime>> {
+pub(in crate::import) fn read(
+    sheet: &mut Sheet,
+    order: Option<DateOrder>,
+    options: &Options,
+) -> Result<Vec<Option<NaiveDateTime>>, ImportError> {
     if sheet.dates.iter().any(|written| matches!(written, Some(Written::Unix(_)))) {
         sheet.note("dates are Unix times, and were read in UTC".to_owned());
     }
-    sheet.dates.iter().map(|written| (*written)?.read(order.unwrap_or(DateOrder::DayFirst))).collect()
+    let mut days: Vec<_> =
+        sheet.dates.iter().map(|written| (*written)?.read(order.unwrap_or(DateOrder::DayFirst))).collect();
+    if options.keep_far_dates {
+        return Ok(days);
+    }
+    let (far, rows, all) = outliers(sheet, &days, FAR);
+    if !far.is_empty() && 2 * rows < all && rows <= (all / 100).max(3) && !sheet.grid.is_migrated {
+        if !options.skip_bad_rows {
+            return Err(ImportError::unsettled(
+                Setting::FarDates,
+                format!(
+                    "in {}, the date {} lies many years from the others, and its year may be mistyped",
+                    sheet.grid.source,
+                    cite(sheet, far[0])
+                ),
+                format!(
+                    "Correct it, add --skip-bad-rows to set aside {}, or add --keep-far-dates",
+                    words::count(rows, "such row")
+                ),
+            ));
+        }
+        far.iter().for_each(|&code| days[code] = None);
+        sheet.far_dates.extend(far);
+        return Ok(days);
+    }
+    let (suspect, rows, all) = outliers(sheet, &days, SUSPECT);
+    if let Some(day) = far.last().or(suspect.last().filter(|_| 20 * rows <= all)).and_then(|&code| days[code])
+    {
+        let day = day.date();
+        sheet.grid.caveats.push(format!(
+            "The date {day} lies far from the others. If it is mistyped, relative dates and churn are wrong."
+        ));
+    }
+    Ok(days)
+}
+
+/// The codes of the dates that a gap parts from most of the data, their rows, and all dated rows.
+fn outliers(sheet: &Sheet, days: &[Option<NaiveDateTime>], gap: TimeDelta) -> (Vec<usize>, u64, u64) {
+    let values = sheet.column(Field::Date).into_iter().flat_map(|column| &column.values);
+    let mut dated: Vec<_> = values
+        .zip(days)
+        .enumerate()
+        .filter_map(|(code, (value, day))| Some(((*day)?, code, u64::from(value.rows))))
+        .collect();
+    dated.sort_unstable();
+    let rows = |stretch: &[(NaiveDateTime, usize, u64)]| stretch.iter().map(|date| date.2).sum::<u64>();
+    let mut stretches: Vec<_> = dated.chunk_by(|a, b| b.0 - a.0 < gap).collect();
+    if let Some(main) = (0..stretches.len()).rev().max_by_key(|&at| rows(stretches[at])) {
+        stretches.remove(main);
+    }
+    let outside = stretches.concat();
+    (outside.iter().map(|date| date.1).collect(), rows(&outside), rows(&dated))
 }
 
 fn describe(order: DateOrder) -> &'static str {
@@ -64,6 +119,9 @@ fn describe(order: DateOrder) -> &'static str {
 
 fn judge(sheet: &Sheet) -> Result<Verdict, ImportError> {
     use DateOrder::{DayFirst, MonthFirst, YearFirst};
+    if let Some(order) = sheet.grid.reading.date_order {
+        return Ok(Verdict::Chosen(order));
+    }
     let numeric: Vec<(usize, Written)> = (sheet.dates.iter().enumerate())
         .filter_map(|(code, written)| {
             Some((code, written.filter(|written| matches!(written, Written::Numbers(..)))?))

@@ -1,9 +1,10 @@
-//! The ids and names of a sheet's rows.
+//! The ids and names of a sheet's rows, and hashes of what its lines say.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use super::Sheet;
+use super::{Line, Sheet};
 use crate::import::Field;
 use crate::import::grid::Column;
 use crate::import::values::id;
@@ -19,6 +20,11 @@ impl<'a> Labels<'a> {
     pub fn of(sheet: &'a Sheet, field: Field) -> Self {
         let Some(column) = sheet.column(field) else { return Self::default() };
         Self { codes: &column.codes, values: id::clean(column, Some(field)) }
+    }
+
+    /// The products' codes, or else their names.
+    pub fn of_goods(sheet: &'a Sheet) -> Self {
+        Self::of(sheet, if sheet.mapping.has(Field::Product) { Field::Product } else { Field::Description })
     }
 
     pub fn of_dimension(column: &'a Column) -> Self {
@@ -46,4 +52,40 @@ impl<'a> Labels<'a> {
         }
         known
     }
+}
+
+/// Hashes what a line says, so that files in different formats and letter cases compare equal.
+pub(in crate::import) struct LineHasher<'a>([(Labels<'a>, Vec<u64>); 4]);
+
+impl<'a> LineHasher<'a> {
+    pub fn new(sheet: &'a Sheet) -> Self {
+        Self([Field::Product, Field::Description, Field::Customer, Field::Country].map(|field| {
+            let labels = Labels::of(sheet, field);
+            let hashes =
+                labels.values.iter().map(|text| text.as_ref().map_or(0, |text| hash(text.to_lowercase())));
+            let hashes = hashes.collect();
+            (labels, hashes)
+        }))
+    }
+
+    pub fn hash(&self, line: &Line) -> u64 {
+        let figures = [line.at.and_utc().timestamp(), line.quantity, line.amount];
+        hash((figures, [self.goods(line), self.label(2, line), self.label(3, line)]))
+    }
+
+    /// The hash of the product's code, or else of its name.
+    pub fn goods(&self, line: &Line) -> u64 {
+        Some(self.label(0, line)).filter(|&code| code != 0).unwrap_or_else(|| self.label(1, line))
+    }
+
+    fn label(&self, which: usize, line: &Line) -> u64 {
+        let (labels, hashes) = &self.0[which];
+        hashes.get(labels.code(line.row)).copied().unwrap_or(0)
+    }
+}
+
+pub(super) fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }

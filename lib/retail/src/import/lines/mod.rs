@@ -1,24 +1,32 @@
 //! From a grid and its mapping to order lines.
 
-mod aside;
+mod advice;
 pub(super) mod currencies;
 pub(super) mod dates;
+mod figures;
+mod kinds;
 mod labels;
 mod money;
 mod numbers;
 mod reductions;
 pub(super) mod rejects;
 mod rows;
-mod status;
 mod tidy;
+mod warnings;
+
+use std::collections::{HashMap, HashSet};
 
 use chrono::NaiveDateTime;
 
+use self::advice::Stop;
 use self::currencies::Currencies;
-pub(super) use self::labels::Labels;
+use self::figures::{Costs, Measure};
+use self::kinds::Kinds;
+pub(super) use self::labels::{Labels, LineHasher};
 use self::numbers::Numbers;
 use self::rejects::Rejects;
-use super::columns::{Mapping, dimensions};
+use super::columns::Mapping;
+use super::columns::further::{self, Use};
 use super::grid::{Column, Grid};
 use super::values::date::{self, Written};
 use super::{Field, ImportError, Options};
@@ -31,8 +39,37 @@ pub(super) struct Line {
     pub quantity: i64,
     /// Below zero for a return.
     pub amount: i64,
-    /// A return made from an order's refunded amount, which is no row of the file.
-    pub is_derived: bool,
+    pub made: Made,
+}
+
+/// How a line came from its row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Made {
+    AsWritten,
+    /// A refund that was written without a minus.
+    Reversed,
+    /// A payout, a fee or the like, with its money taken out.
+    NoSale,
+    /// A return made from an order's refunded amount, which covers the row's whole sale.
+    WholeRefund,
+    /// The same for a part of it.
+    PartRefund,
+}
+
+impl Line {
+    /// Whether it is no row of the file.
+    pub fn is_derived(&self) -> bool {
+        matches!(self.made, Made::WholeRefund | Made::PartRefund)
+    }
+
+    /// Whether it records something that happened to an order, on a day of its own.
+    pub fn is_own_event(&self) -> bool {
+        self.made == Made::NoSale || (self.amount < 0 && !self.is_derived())
+    }
+}
+
+fn revenue(lines: &[Line]) -> i128 {
+    lines.iter().map(|line| i128::from(line.amount)).sum()
 }
 
 /// One sheet or file on its way into a data set.
@@ -41,14 +78,19 @@ pub(super) struct Sheet {
     pub mapping: Mapping,
     /// The date column, by code.
     dates: Vec<Option<Written>>,
+    /// The codes of the dates that lie many years from the others.
+    far_dates: HashSet<usize>,
     /// Rows that are totals or remarks, in order.
     passed_over: Vec<usize>,
     /// Whether an order's total stands on each of its rows.
     repeats_total: bool,
-    pub dimensions: Vec<usize>,
+    /// What becomes of each column, unless it fills a field.
+    pub uses: Vec<Use>,
     pub lines: Vec<Line>,
-    /// What revenue leaves out, for the notes of answers.
-    pub caveats: Vec<String>,
+    /// What each cancelled row was worth.
+    pub cancelled: HashMap<u32, i64>,
+    pub costs: Option<Costs>,
+    pub measures: Vec<Measure>,
 }
 
 /// What reading the sheets of one import adds up.
@@ -58,24 +100,46 @@ pub(super) struct Tally {
     pub naive_total: i128,
 }
 
+impl Tally {
+    pub fn new(options: &Options) -> Result<Self, ImportError> {
+        Ok(Self { rejects: Rejects::new(options), currencies: Currencies::new(options)?, naive_total: 0 })
+    }
+}
+
 impl Sheet {
     pub fn new(grid: Grid, mapping: Mapping) -> Self {
         let column = mapping.get(Field::Date).map(|column| &grid.columns[column]);
         let dates =
             column.iter().flat_map(|column| &column.values).map(|value| date::parse(&value.text)).collect();
-        let dimensions = dimensions::of(&grid, &mapping);
-        let (passed_over, lines, caveats) = Default::default();
-        Self { grid, mapping, dates, passed_over, repeats_total: false, dimensions, lines, caveats }
+        let uses = further::uses(&grid, &mapping);
+        let (far_dates, passed_over, repeats_total, lines, cancelled, costs, measures) = Default::default();
+        Self {
+            grid,
+            mapping,
+            dates,
+            far_dates,
+            passed_over,
+            repeats_total,
+            uses,
+            lines,
+            cancelled,
+            costs,
+            measures,
+        }
     }
 
     /// Settles the shape of the table and the source of its money.
     pub fn prepare(&mut self, options: &Options) -> Result<(), ImportError> {
+        self.settle().map_err(|stop| stop.into_error(self, options))
+    }
+
+    fn settle(&mut self) -> Result<(), Stop> {
         if self.mapping.rivals.keys().any(|&field| field != Field::Amount) {
-            self.mapping.refuse_rivals(&self.grid)?;
+            Stop::at_rivals(self)?;
         }
         tidy::pass_over_totals(self);
         tidy::fill_down(self);
-        money::settle(self, options)
+        money::settle(self)
     }
 
     /// Turns each row into a line or a reject. `days` is the date column by code.
@@ -85,13 +149,21 @@ impl Sheet {
         options: &Options,
         tally: &mut Tally,
     ) -> Result<(), ImportError> {
-        let numbers = Numbers::read(self, options)?;
-        let statuses = status::Statuses::read(self, &numbers, options);
-        self.lines = rows::read(self, days, &numbers, &statuses, tally)?;
-        statuses.apply(self);
+        let numbers = Numbers::read(self)?;
+        let kinds = Kinds::read(self, &numbers, options)?;
+        self.lines = rows::read(self, days, &numbers, &kinds, tally)?;
+        kinds.apply(self);
+        tidy::number_orders(self);
         reductions::apply(self, &numbers)?;
-        aside::note(self);
+        self.costs = Costs::read(self)?;
+        self.measures = Measure::read_all(self);
+        warnings::note(self, &numbers, options);
         Ok(())
+    }
+
+    /// Rows that have become lines.
+    pub fn rows_kept(&self) -> u64 {
+        self.lines.iter().filter(|line| !line.is_derived()).count() as u64
     }
 
     /// Rows of data.
@@ -106,6 +178,10 @@ impl Sheet {
     /// Whether units are known. Under a unit price with no quantity, each row is one unit.
     pub fn has_quantity(&self) -> bool {
         self.mapping.has(Field::Quantity) || self.mapping.has(Field::Price)
+    }
+
+    fn is_ledger(&self) -> bool {
+        self.mapping.platform.is_some_and(|platform| platform.is_ledger)
     }
 
     fn data_rows(&self) -> impl Iterator<Item = usize> + '_ {

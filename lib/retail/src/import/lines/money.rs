@@ -1,25 +1,27 @@
 //! Which columns say what a line is worth, when there are several or none is quite what it seems.
 
 use super::Sheet;
-use super::aside::DISCOUNT;
+use super::advice::Stop;
 use super::numbers::Figures;
+use super::warnings::DISCOUNT;
+use crate::import::columns::further::Use;
 use crate::import::columns::headings;
 use crate::import::grid::Column;
 use crate::import::values::number::{ONE, divide};
-use crate::import::{Field, ImportError, Options, Setting};
+use crate::import::{Choice, Field, ImportError};
 
 /// Words of headings whose whole numbers are surely no quantity.
 const NO_QUANTITY: &str = "id no nr num number code key column unnamed index row line year month week day hour \
     quarter age zip postal postcode rating score discount tax shipping store phone";
 
-pub(super) fn settle(sheet: &mut Sheet, options: &Options) -> Result<(), ImportError> {
+pub(super) fn settle(sheet: &mut Sheet) -> Result<(), Stop> {
     if sheet.mapping.has(Field::Price) {
         check_no_quantity_is_missed(sheet)?;
         if sheet.mapping.has(Field::Amount) && !sheet.mapping.settled.contains(&Field::Amount) {
-            reconcile(sheet, options)?;
+            reconcile(sheet)?;
         }
     }
-    sheet.mapping.refuse_rivals(&sheet.grid)?;
+    Stop::at_rivals(sheet)?;
     if let Some(column) = sheet.mapping.get(Field::OrderTotal) {
         count_total_once(sheet, column);
     } else if !sheet.mapping.has(Field::Price) && !sheet.mapping.settled.contains(&Field::Amount) {
@@ -29,7 +31,7 @@ pub(super) fn settle(sheet: &mut Sheet, options: &Options) -> Result<(), ImportE
 }
 
 /// Counting each row as one unit is wrong if the quantity is there under an unknown name.
-fn check_no_quantity_is_missed(sheet: &mut Sheet) -> Result<(), ImportError> {
+fn check_no_quantity_is_missed(sheet: &mut Sheet) -> Result<(), Stop> {
     if sheet.mapping.has(Field::Quantity) {
         return Ok(());
     }
@@ -39,17 +41,23 @@ fn check_no_quantity_is_missed(sheet: &mut Sheet) -> Result<(), ImportError> {
                 .share(|value| value.text.parse::<f32>().is_ok_and(|n| n.fract() == 0.0 && n.abs() < 1e3))
                 > 0.8
     };
-    let mut free =
-        sheet.grid.columns.iter().enumerate().filter(|&(position, _)| !sheet.mapping.uses(position));
+    let all = sheet.grid.columns.iter().enumerate();
+    let mut free = all.filter(|&(position, column)| !sheet.mapping.uses(position) && column.origin.is_none());
     match free
         .find(|(_, column)| counts(column))
         .filter(|_| !sheet.mapping.settled.contains(&Field::Quantity))
     {
-        Some((_, Column { heading, .. })) => Err(ImportError::unsettled(
-            Setting::Map(Field::Quantity),
-            format!("{} has unit prices, and its column {heading:?} may be the quantity", sheet.grid.source),
-            format!("Add --map quantity={heading:?}, or --map quantity= to count each row as one unit"),
-        )),
+        Some((_, Column { heading, .. })) => Err(Stop::Choose {
+            field: Field::Quantity,
+            cause: format!(
+                "{} has unit prices, and its column {heading:?} may be the quantity",
+                sheet.grid.source
+            ),
+            choices: vec![
+                (Choice::new(Field::Quantity, heading), ""),
+                (Choice::new(Field::Quantity, ""), "to count each row as one unit"),
+            ],
+        }),
         None => {
             sheet.note("there is no quantity column, so each row counts as one unit".to_owned());
             Ok(())
@@ -70,11 +78,11 @@ enum Fit {
 }
 
 /// Beside a unit price, keeps a column of totals only if quantity x price bears it out.
-fn reconcile(sheet: &mut Sheet, options: &Options) -> Result<(), ImportError> {
+fn reconcile(sheet: &mut Sheet) -> Result<(), Stop> {
     let candidates = sheet.mapping.rivals.get(&Field::Amount).cloned().unwrap_or_default();
     let mut fits = Vec::new();
     for column in candidates.into_iter().chain(sheet.mapping.get(Field::Amount)) {
-        fits.push((column, fit(sheet, column, options)?));
+        fits.push((column, fit(sheet, column)?));
     }
     let heading = |column: usize| sheet.grid.columns[column].heading.clone();
     let takes_discount = sheet.mapping.has(Field::Discount) || sheet.mapping.has(Field::DiscountRate);
@@ -87,6 +95,7 @@ fn reconcile(sheet: &mut Sheet, options: &Options) -> Result<(), ImportError> {
         &[(column, Fit::Discounted(discount))] => {
             let (total, discount_heading) = (heading(column), heading(discount));
             sheet.mapping.absorbed.push(discount);
+            sheet.uses[discount] = Use::ABSORBED;
             (
                 Some(column),
                 Some(format!("{total:?} was used, which is net of the discounts in {discount_heading:?}")),
@@ -94,7 +103,7 @@ fn reconcile(sheet: &mut Sheet, options: &Options) -> Result<(), ImportError> {
         }
         &[(column, Fit::Differs(row))] => return Err(disagreement(sheet, column, row)),
         [(column, _), ..] if lines.iter().all(|(_, fit)| *fit == Fit::Equal) => (Some(*column), None),
-        _ => return sheet.mapping.refuse_rivals(&sheet.grid),
+        _ => return Stop::at_rivals(sheet),
     };
     sheet.mapping.rivals.remove(&Field::Amount);
     sheet.mapping.columns.remove(&Field::Amount);
@@ -103,11 +112,10 @@ fn reconcile(sheet: &mut Sheet, options: &Options) -> Result<(), ImportError> {
     Ok(())
 }
 
-fn fit(sheet: &Sheet, column: usize, options: &Options) -> Result<Fit, ImportError> {
-    let read =
-        |field| sheet.mapping.get(field).map(|column| Figures::read(sheet, column, options)).transpose();
+fn fit(sheet: &Sheet, column: usize) -> Result<Fit, ImportError> {
+    let read = |field| sheet.mapping.get(field).map(|column| Figures::read(sheet, column)).transpose();
     let (quantities, prices, totals) =
-        (read(Field::Quantity)?, read(Field::Price)?, Figures::read(sheet, column, options)?);
+        (read(Field::Quantity)?, read(Field::Price)?, Figures::read(sheet, column)?);
     // Signs are left out: a refund may have its minus on any of the three.
     let first_misfit = |net: &dyn Fn(usize, f64, f64) -> f64| {
         let size = |figures: &Figures, row| figures.value(sheet, row).map(magnitude);
@@ -132,7 +140,7 @@ fn fit(sheet: &Sheet, column: usize, options: &Options) -> Result<Fit, ImportErr
     for (position, _) in
         sheet.grid.headings().enumerate().filter(|(_, heading)| headings::has_word(heading, DISCOUNT))
     {
-        let Ok(discounts) = Figures::read(sheet, position, options) else { continue };
+        let Ok(discounts) = Figures::read(sheet, position) else { continue };
         let off = |row| discounts.value(sheet, row).map_or(0.0, magnitude);
         if formulas
             .iter()
@@ -149,7 +157,7 @@ fn magnitude(value: i128) -> f64 {
     divide(value.abs(), ONE / 1_000_000) as f64 / 1e6
 }
 
-fn disagreement(sheet: &Sheet, column: usize, row: usize) -> ImportError {
+fn disagreement(sheet: &Sheet, column: usize, row: usize) -> Stop {
     let cell = |field| sheet.column(field).map_or("1", |column| column.text(row));
     let (totals, line) = (&sheet.grid.columns[column], sheet.grid.lines[row]);
     let (total, price) = (&totals.heading, sheet.column(Field::Price).map_or("", |column| &column.heading));
@@ -160,13 +168,14 @@ fn disagreement(sheet: &Sheet, column: usize, row: usize) -> ImportError {
         cell(Field::Price),
         totals.text(row)
     );
-    let mut remedy = format!(
-        "Add --map amount={total:?} to use the totals, or --map price={price:?} to use quantity x price"
-    );
+    let mut choices = vec![
+        (Choice::new(Field::Price, price), "to use quantity x price"),
+        (Choice::new(Field::Amount, total), "to use the totals"),
+    ];
     if !sheet.mapping.has(Field::Quantity) {
-        remedy += &format!(", or --map quantity={total:?} if that column counts units");
+        choices.push((Choice::new(Field::Quantity, total), "if that column counts units"));
     }
-    ImportError::unsettled(Setting::Map(Field::Amount), cause, remedy)
+    Stop::Choose { field: Field::Amount, cause, choices }
 }
 
 /// Whether there are orders of several different rows, and none has two values in the column.
@@ -176,22 +185,23 @@ fn repeats_per_order(sheet: &Sheet, column: &Column) -> bool {
 }
 
 /// An order's total on each of its lines would be counted once for each.
-fn check_amount_is_per_line(sheet: &Sheet) -> Result<(), ImportError> {
+fn check_amount_is_per_line(sheet: &Sheet) -> Result<(), Stop> {
     let Some(column) = sheet.column(Field::Amount) else { return Ok(()) };
     let heading = &column.heading;
     if headings::has_word(heading, "line item row extended") || !repeats_per_order(sheet, column) {
         return Ok(());
     }
-    Err(ImportError::unsettled(
-        Setting::Map(Field::Amount),
-        format!(
+    Err(Stop::Choose {
+        field: Field::Amount,
+        cause: format!(
             "in {}, no order has two values of {heading:?}, so it may be the total of the order",
             sheet.grid.source
         ),
-        format!(
-            "Add --map order-total={heading:?} to count it once an order, or --map amount={heading:?} to count it on every line"
-        ),
-    ))
+        choices: vec![
+            (Choice::new(Field::OrderTotal, heading), "to count it once an order"),
+            (Choice::new(Field::Amount, heading), "to count it on every line"),
+        ],
+    })
 }
 
 fn count_total_once(sheet: &mut Sheet, column: usize) {
@@ -202,11 +212,14 @@ fn count_total_once(sheet: &mut Sheet, column: usize) {
             "{:?} counts once an order. Further rows count in nothing, and products and units are left out, as no line has a price",
             totals.heading
         );
-        sheet.dimensions = (sheet.dimensions.iter().copied())
-            .filter(|&dimension| sheet.is_per_order(&sheet.grid.columns[dimension]))
-            .collect();
         let of_lines = [Field::Product, Field::Description, Field::Quantity, Field::Price];
-        sheet.mapping.columns.retain(|field, _| !of_lines.contains(field));
+        sheet.mapping.columns.retain(|field, _| !of_lines.contains(field) && !Field::COSTS.contains(field));
+        for position in 0..sheet.uses.len() {
+            if !sheet.is_per_order(&sheet.grid.columns[position]) {
+                sheet.uses[position] =
+                    Use::None("it differs between the lines of an order, and no line has a price");
+            }
+        }
         sheet.note(note);
     }
     sheet.mapping.columns.remove(&Field::OrderTotal);

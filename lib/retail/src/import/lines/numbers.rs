@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Sheet;
-use crate::import::columns::headings;
+use crate::import::columns::{headings, platforms};
 use crate::import::grid::Column;
 use crate::import::values::number::{self, Number};
-use crate::import::{DecimalMark, Field, ImportError, Options, Setting};
+use crate::import::{DecimalMark, Field, ImportError, Setting};
 
 const NUMERIC: &[Field] = &[
     Field::Quantity,
@@ -27,9 +27,9 @@ pub(super) struct Figures {
 }
 
 impl Figures {
-    pub fn read(sheet: &Sheet, column: usize, options: &Options) -> Result<Self, ImportError> {
+    pub fn read(sheet: &Sheet, column: usize) -> Result<Self, ImportError> {
         let cells = &sheet.grid.columns[column];
-        let mark = options.decimal_mark.map_or_else(|| detect(sheet, cells), Ok)?;
+        let mark = sheet.grid.reading.decimal_mark.map_or_else(|| detect(sheet, cells), Ok)?;
         let divisor = if headings::is_in_hundredths(&cells.heading) { 100 } else { 1 };
         let values = cells.values.iter().map(|value| {
             let number = number::parse(&value.text, if value.typed { DecimalMark::Point } else { mark })?;
@@ -48,17 +48,34 @@ impl Figures {
 }
 
 /// The mapped columns that hold numbers.
-pub(super) struct Numbers(pub BTreeMap<Field, Figures>);
+pub(super) struct Numbers {
+    pub fields: BTreeMap<Field, Figures>,
+    /// The columns that the platform has under the same names.
+    pub subtotal: Option<Figures>,
+    pub subtotal_discount: Option<Figures>,
+    pub refund_amount: Option<Figures>,
+}
 
 impl Numbers {
-    pub fn read(sheet: &Sheet, options: &Options) -> Result<Self, ImportError> {
+    pub fn read(sheet: &Sheet) -> Result<Self, ImportError> {
         let mapped = NUMERIC.iter().filter_map(|&field| Some((field, sheet.mapping.get(field)?)));
-        let figures = mapped.map(|(field, column)| Ok((field, Figures::read(sheet, column, options)?)));
-        figures.collect::<Result<_, _>>().map(Self)
+        let fields =
+            mapped.map(|(field, column)| Ok::<_, ImportError>((field, Figures::read(sheet, column)?)));
+        let named = |heading: Option<&String>| {
+            let column = heading.and_then(|heading| platforms::find(&sheet.grid, heading));
+            column.map(|column| Figures::read(sheet, column)).transpose()
+        };
+        let platform = sheet.mapping.platform;
+        Ok(Self {
+            fields: fields.collect::<Result<_, _>>()?,
+            subtotal: named(platform.and_then(|platform| platform.subtotal.as_ref()))?,
+            subtotal_discount: named(platform.and_then(|platform| platform.subtotal_discount.as_ref()))?,
+            refund_amount: named(platform.and_then(|platform| platform.refund_amount.as_ref()))?,
+        })
     }
 
     pub fn get(&self, field: Field) -> Option<&Figures> {
-        self.0.get(&field)
+        self.fields.get(&field)
     }
 }
 

@@ -2,17 +2,18 @@
 
 use chrono::{NaiveDateTime, NaiveTime};
 
+use super::kinds::Kinds;
 use super::numbers::Numbers;
-use super::status::Statuses;
-use super::{Labels, Line, Sheet, Tally};
+use super::{Line, Made, Sheet, Tally};
 use crate::Decimal;
-use crate::import::grid::{BLANK, Flaw};
+use crate::import::columns::markers::Meaning;
+use crate::import::grid::Flaw;
 use crate::import::values::number::{Number, ONE, divide};
 use crate::import::values::{currency, date, id, is_number};
 use crate::import::{BadRow, DecimalMark, Field, ImportError, words};
 
 /// No line is worth more than this. It is a barcode or an id in the wrong column.
-const LARGEST: i128 = 1_000_000_000_000 * ONE;
+pub(super) const LARGEST: i128 = 1_000_000_000_000 * ONE;
 const MONEY: [Field; 2] = [Field::Amount, Field::Price];
 
 /// A number in the ten-thousandths of a data set.
@@ -24,10 +25,10 @@ pub(super) fn read(
     sheet: &Sheet,
     days: &[Option<NaiveDateTime>],
     numbers: &Numbers,
-    statuses: &Statuses,
+    kinds: &Kinds,
     tally: &mut Tally,
 ) -> Result<Vec<Line>, ImportError> {
-    let reader = Reader::new(sheet, days, numbers, statuses);
+    let reader = Reader::new(sheet, days, numbers, kinds);
     let mut repeats = sheet.continuations().filter(|_| sheet.repeats_total).map(|(row, _)| row).peekable();
     let mut lines = Vec::with_capacity(sheet.grid.rows());
     for row in sheet.data_rows() {
@@ -64,8 +65,7 @@ struct Reader<'a> {
     sheet: &'a Sheet,
     days: &'a [Option<NaiveDateTime>],
     numbers: &'a Numbers,
-    statuses: &'a Statuses,
-    orders: Labels<'a>,
+    kinds: &'a Kinds,
     times: Vec<Option<NaiveTime>>,
     currencies: Vec<Option<&'static str>>,
     in_heading: Denomination,
@@ -78,7 +78,7 @@ impl<'a> Reader<'a> {
         sheet: &'a Sheet,
         days: &'a [Option<NaiveDateTime>],
         numbers: &'a Numbers,
-        statuses: &'a Statuses,
+        kinds: &'a Kinds,
     ) -> Self {
         let texts = |field| {
             sheet.column(field).into_iter().flat_map(|column| &column.values).map(|value| &*value.text)
@@ -89,8 +89,7 @@ impl<'a> Reader<'a> {
             sheet,
             days,
             numbers,
-            statuses,
-            orders: Labels::of(sheet, Field::Order),
+            kinds,
             times: texts(Field::Time).map(date::parse_time).collect(),
             currencies: texts(Field::Currency).map(currency::named).collect(),
             in_heading: (MONEY.iter())
@@ -101,47 +100,50 @@ impl<'a> Reader<'a> {
 
     fn line(&self, row: usize, is_repeat: bool) -> Read<(Line, Denomination)> {
         self.check_shape(row)?;
+        let line =
+            Line { row: row as u32, at: self.moment(row)?, quantity: 0, amount: 0, made: Made::AsWritten };
+        let kind = self.kinds.of(row);
+        if kind == Meaning::NoSale {
+            return Ok((line, None));
+        }
         self.check_ids(row)?;
-        let at = self.moment(row)?;
         let (quantity, amount) = match self.figures(row) {
             _ if is_repeat => (0, 0),
             // Exports often leave out the figures of a cancelled order.
-            Err(_) if self.statuses.is_cancelled(self.sheet, row) => (0, 0),
+            Err(_) if kind >= Meaning::Failed => (0, 0),
             figures => figures?,
         };
-        Ok((Line { row: row as u32, at, quantity, amount, is_derived: false }, self.currency(row)?))
+        Ok((Line { quantity, amount, ..line }, self.currency(row)?))
     }
 
     fn check_shape(&self, row: usize) -> Read<()> {
         let grid = &self.sheet.grid;
-        let width = grid.columns.len();
-        let (column, value, reason) = match grid.flaws.get(&row) {
-            None => return Ok(()),
-            Some(&Flaw::Short(cells)) => {
+        let Some(flaw) = grid.flaws.get(&row) else { return Ok(()) };
+        let width = grid.columns.iter().take_while(|column| column.origin.is_none()).count();
+        let (column, value, reason) = match flaw {
+            &Flaw::Short(cells) => {
                 // Some programs drop empty cells at the end of a row.
-                let Some(&missing) =
-                    self.sheet.mapping.columns.values().filter(|&&column| column >= cells).min()
-                else {
+                let needed = self.sheet.mapping.columns.iter().filter(|(field, _)| **field <= Field::Type);
+                let own =
+                    needed.map(|(_, &column)| column).filter(|&column| grid.columns[column].origin.is_none());
+                let Some(missing) = own.filter(|&column| column >= cells).min() else {
                     return Ok(());
                 };
                 (missing, "", format!("is missing: the row has {cells} of {width} cells"))
             }
-            Some(Flaw::Long(beyond)) => {
+            Flaw::Long(beyond) => {
                 let cells = width + beyond.len();
                 let reason = format!(
                     "ends a row of {cells} cells, not {width}; a cell with a separator in it needs quotes"
                 );
                 (width - 1, beyond.last().map_or("", String::as_str), reason)
             }
-            Some(Flaw::Broken { text, reason }) => (0, text.as_str(), reason.clone()),
+            Flaw::Broken { text, reason } => (0, text.as_str(), reason.clone()),
         };
         Err(self.bad_row(row, column, value, reason))
     }
 
     fn check_ids(&self, row: usize) -> Read<()> {
-        if !self.orders.values.is_empty() && self.orders.get(row as u32).is_none() {
-            return Err(self.fault(row, Field::Order, "is no order id"));
-        }
         match self.rounded.iter().find(|(field, marks)| marks[self.code(*field, row)]) {
             Some((field, _)) => {
                 Err(self.fault(row, *field, "is an id whose digits a spreadsheet has rounded away"))
@@ -151,8 +153,19 @@ impl<'a> Reader<'a> {
     }
 
     fn moment(&self, row: usize) -> Read<NaiveDateTime> {
-        let day = self.days[self.code(Field::Date, row)]
-            .ok_or_else(|| self.fault(row, Field::Date, "is not a date"))?;
+        let code = self.code(Field::Date, row);
+        let day = self.days[code].ok_or_else(|| {
+            let reason = match self.sheet.column(Field::Date).and_then(|column| column.origin.as_ref()) {
+                _ if self.sheet.far_dates.contains(&code) => {
+                    "lies many years from the other dates".to_owned()
+                }
+                Some(origin) if code == 0 => {
+                    format!("is missing: {} has no dated row for this line", origin.source)
+                }
+                _ => "is not a date".to_owned(),
+            };
+            self.fault(row, Field::Date, reason)
+        })?;
         match self.code(Field::Time, row) {
             code if code == 0 || day.time() != NaiveTime::MIN => Ok(day),
             code => match self.times[code] {
@@ -165,20 +178,25 @@ impl<'a> Reader<'a> {
     /// The quantity and the amount. A minus on any of the figures makes both negative.
     fn figures(&self, row: usize) -> Read<(i64, i64)> {
         // Discounts and refunds are taken off later, when a row can no longer be rejected.
-        let is_reduction = |field: Field| !matches!(field, Field::Quantity | Field::Price | Field::Amount);
-        for &field in self.numbers.0.keys().filter(|&&field| is_reduction(field)) {
+        for &field in self.numbers.fields.keys().filter(|field| Field::REDUCTIONS.contains(field)) {
             self.number(field, row)?;
         }
         let value = |field| Ok::<_, Box<BadRow>>(self.number(field, row)?.map(|number| number.value));
-        let (quantity, price, total) = (value(Field::Quantity)?, value(Field::Price)?, value(Field::Amount)?);
-        let quantity = match quantity {
-            Some(quantity) => quantity,
-            None if !self.sheet.has_quantity() => 0,
+        let (quantity, price) = (value(Field::Quantity)?, value(Field::Price)?);
+        let total = value(Field::Amount)?.or_else(|| self.platform_total(row).filter(|_| price.is_none()));
+        let quantity = match (quantity, price, total) {
+            (Some(quantity), ..) => quantity,
+            _ if !self.sheet.has_quantity() => 0,
             // Under a unit price with no quantity column, a row is one unit.
-            None if !self.sheet.mapping.has(Field::Quantity) => ONE,
-            // A refund of money alone.
-            None if total.is_some_and(|total| total < 0) => 0,
-            None => return Err(self.fault(row, Field::Quantity, "is not a number")),
+            _ if !self.sheet.mapping.has(Field::Quantity) => ONE,
+            (None, Some(price), Some(total))
+                if price != 0 && total % price == 0 && (total / price).abs() < LARGEST / ONE =>
+            {
+                total / price * ONE
+            }
+            // Money with no units, such as a refund or a service.
+            (None, _, Some(_)) => 0,
+            (None, _, None) => return Err(self.fault(row, Field::Quantity, "is not a number")),
         };
         let money = if price.is_some() || !self.sheet.mapping.has(Field::Amount) {
             Field::Price
@@ -197,6 +215,14 @@ impl<'a> Reader<'a> {
         Ok((sign * scaled(quantity.abs()) as i64, sign * scaled(amount.abs()) as i64))
     }
 
+    /// What a row with no amount is worth, on a platform that writes such rows.
+    fn platform_total(&self, row: usize) -> Option<i128> {
+        match self.kinds.of(row) {
+            Meaning::Refund => self.numbers.refund_amount.as_ref()?.value(self.sheet, row),
+            _ => self.sheet.mapping.platform?.has_summary_rows.then_some(0),
+        }
+    }
+
     /// `None` for an empty cell or an absent column.
     fn number(&self, field: Field, row: usize) -> Read<Option<Number>> {
         let Some(figures) = self.numbers.get(field) else { return Ok(None) };
@@ -207,7 +233,7 @@ impl<'a> Reader<'a> {
                 return Ok(Some(number));
             }
             Some(_) => "is a percentage",
-            None if column.codes[row] == BLANK => return Ok(None),
+            None if id::is_placeholder(column.text(row)) => return Ok(None),
             None if !is_number(column.text(row)) => "is not a number",
             None => match figures.mark {
                 DecimalMark::Point => "has a decimal comma, but the column is read with --decimal point",
@@ -222,6 +248,13 @@ impl<'a> Reader<'a> {
             0 => None,
             code => match self.currencies[code] {
                 Some(currency) => Some((currency, Field::Currency)),
+                None if self
+                    .sheet
+                    .column(Field::Currency)
+                    .is_some_and(|column| id::is_placeholder(column.text(row))) =>
+                {
+                    None
+                }
                 None => return Err(self.fault(row, Field::Currency, "is not a currency")),
             },
         };

@@ -1,7 +1,9 @@
-//! Rows that are not data, and cells that an export leaves out because the row above has them.
+//! Rows that are not data, and cells that an export leaves out.
 
-use super::Sheet;
-use crate::import::columns::{MONEY, headings};
+use std::collections::HashMap;
+
+use super::{Labels, LineHasher, Made, Sheet, labels};
+use crate::import::columns::headings;
 use crate::import::grid::{BLANK, Column, Flaw};
 use crate::import::values::{is_number, number};
 use crate::import::{DecimalMark, Field, words};
@@ -16,8 +18,12 @@ pub(super) fn pass_over_totals(sheet: &mut Sheet) {
     let is_undated = |row: usize| sheet.dates[dates.codes[row] as usize].is_none();
     let end = (0..sheet.grid.rows()).rfind(|&row| !is_undated(row)).map_or(usize::MAX, |row| row + 1);
     let passed: Vec<_> = (0..sheet.grid.rows())
-        .filter(|&row| is_undated(row))
         .filter(|&row| {
+            if !is_undated(row) {
+                // A total may carry the day of the report, where it is known by having no order id.
+                return sheet.column(Field::Order).is_some_and(|ids| ids.codes[row] == BLANK)
+                    && is_labelled_total(sheet, row);
+            }
             let at_end = row >= end && row - end < 20;
             is_labelled_total(sheet, row)
                 || is_remark(sheet, row, at_end)
@@ -39,7 +45,9 @@ fn is_labelled_total(sheet: &Sheet, row: usize) -> bool {
         let is_usual = |word: &String| {
             is_number(word) || TOTAL.split(' ').chain(BESIDE_TOTAL.split(' ')).any(|usual| usual == word)
         };
-        headings::has_word(text, TOTAL) && headings::words_of(text).iter().all(is_usual)
+        let words = headings::words_of(text);
+        headings::has_word(text, TOTAL)
+            && (words.iter().all(is_usual) || words.starts_with(&["total", "for"].map(String::from)))
     };
     let order = sheet.column(Field::Order).map_or("", |orders| orders.text(row));
     (order.is_empty() || headings::has_word(order, TOTAL)) && sheet.grid.row(row).any(is_label)
@@ -58,7 +66,7 @@ fn is_remark(sheet: &Sheet, row: usize, at_end: bool) -> bool {
             && is_sentence
             && !is_unsplit
             && filled.len() <= 2
-            && MONEY.iter().all(is_blank)
+            && Field::MONEY.iter().all(is_blank)
             && is_short(first))
 }
 
@@ -89,8 +97,18 @@ fn is_bare_total(sheet: &Sheet, row: usize, end: usize) -> bool {
 /// Gives every line of an order the values that the export writes on its first line only.
 pub(super) fn fill_down(sheet: &mut Sheet) {
     continue_orders(sheet);
-    let shared = [Field::Date, Field::Time, Field::Customer, Field::Country, Field::Currency, Field::Status];
+    let shared = [
+        Field::Date,
+        Field::Time,
+        Field::Customer,
+        Field::Country,
+        Field::Currency,
+        Field::CustomerName,
+        Field::Surname,
+        Field::Email,
+    ];
     let mut columns: Vec<_> = shared.iter().filter_map(|&field| sheet.mapping.get(field)).collect();
+    columns.extend(sheet.mapping.markers.iter().map(|&(_, column)| column));
     let is_first_only = |column: usize| {
         let codes = &sheet.grid.columns[column].codes;
         sheet.continuations().all(|(row, _)| codes[row] == BLANK)
@@ -103,7 +121,12 @@ pub(super) fn fill_down(sheet: &mut Sheet) {
     }
     let of_order =
         |&column: &usize| !headings::has_word(&sheet.grid.columns[column].heading, "lineitem item line");
-    columns.extend(sheet.dimensions.iter().copied().filter(of_order).filter(|&column| is_first_only(column)));
+    columns.extend(
+        (0..sheet.uses.len())
+            .filter(|&at| sheet.uses[at].groups())
+            .filter(of_order)
+            .filter(|&column| is_first_only(column)),
+    );
     let continuations: Vec<_> = sheet.continuations().collect();
     for column in columns {
         let codes = &mut sheet.grid.columns[column].codes;
@@ -129,4 +152,36 @@ fn continue_orders(sheet: &mut Sheet) {
     let rows: Vec<_> = sheet.data_rows().filter(continues).collect();
     let orders = &mut sheet.grid.columns[order].codes;
     rows.iter().for_each(|&row| orders[row] = orders[row - 1]);
+}
+
+/// Makes each row that lacks an order id an order of its own. The id comes from what the row says, so that the
+/// same row in another file is known for a repeat.
+pub(super) fn number_orders(sheet: &mut Sheet) {
+    let Some(column) = sheet.mapping.get(Field::Order) else { return };
+    let orders = Labels::of(sheet, Field::Order);
+    let mut lines = sheet
+        .lines
+        .iter()
+        .filter(|line| line.made != Made::NoSale && orders.get(line.row).is_none())
+        .peekable();
+    let Some(first) = lines.peek().map(|line| sheet.grid.lines[line.row as usize]) else { return };
+    let (hasher, mut seen) = (LineHasher::new(sheet), HashMap::<_, u32>::new());
+    let ids: Vec<_> = lines
+        .map(|line| {
+            let hash = hasher.hash(line);
+            let count = *seen.entry(hash).and_modify(|count| *count += 1).or_default();
+            (
+                line.row as usize,
+                format!("no id {} {:08x}", line.at.date(), labels::hash((hash, count)) as u32),
+            )
+        })
+        .collect();
+    let rows = words::count(ids.len() as u64, "row");
+    sheet.note(format!(
+        "the order id is missing on {rows}, starting on line {first}. Each counts as an order of its own"
+    ));
+    for (row, id) in ids {
+        let code = sheet.grid.columns[column].add_value(id.into(), false);
+        sheet.grid.columns[column].set(row, code);
+    }
 }

@@ -1,7 +1,6 @@
 //! Text whose columns are lined up with spaces, and whose cells may be empty or hold spaces themselves.
 
-use super::decode;
-use crate::import::row::Row;
+use crate::import::grid::Row;
 
 const MAX_SPANS: usize = 200;
 
@@ -43,7 +42,8 @@ pub(super) fn boundaries(head: &[u8], header_line: u64) -> Vec<Vec<usize>> {
 /// What lies between gutters that run from the header all the way down.
 fn spans(head: &[u8], header_line: u64) -> Vec<Span> {
     let lines = head.split(|&byte| byte == b'\n').skip(header_line.saturating_sub(1) as usize);
-    let mut lines = lines.filter(|line| line.iter().any(u8::is_ascii_alphanumeric)).map(decode::cell);
+    let mut lines =
+        lines.filter(|line| line.iter().any(u8::is_ascii_alphanumeric)).map(String::from_utf8_lossy);
     let header: Vec<bool> = lines.next().unwrap_or_default().chars().map(|letter| letter != ' ').collect();
     let mut body = vec![false; header.len()];
     for line in lines {

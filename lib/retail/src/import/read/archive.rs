@@ -34,6 +34,10 @@ pub(super) fn zip(source: &Source, job: &Job, found: &mut Found) -> Result<(), I
     let names = names.map_err(|error| source.damaged(error))?;
     if let Some(kind) = Kind::of_archive(&names) {
         measure_workbook(source, &mut archive, &names, kind, job)?;
+        if kind == Kind::Ods {
+            let content = archive.by_name("content.xml").map_err(|error| source.damaged(error))?;
+            super::ods::check_size(source, BufReader::new(content), job)?;
+        }
         return workbook::read(source, kind, job, found);
     }
     let mut members: Vec<_> = names.iter().enumerate().filter(|(_, name)| !is_clutter(name)).collect();

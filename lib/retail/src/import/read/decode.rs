@@ -1,10 +1,9 @@
 //! Encodings and line ends.
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Source;
@@ -13,51 +12,41 @@ use crate::import::{ImportError, Setting};
 
 /// No row is this long; an unclosed quote would otherwise take the rest of the file into memory.
 pub(super) const MAX_ROW_BYTES: usize = 8 << 20;
-const SAMPLE_BYTES: u64 = 256 << 10;
+/// The detector is slow, so it gets this many pieces of the file, from among those that are not plain ASCII.
+const SAMPLE_PIECES: usize = 16;
+const PIECE_BYTES: u64 = 16 << 10;
 
-/// The encoding that the whole file must be decoded from. `None` leaves it to [`cell`].
-pub(super) fn detect(source: &Source, job: &Job) -> Result<Option<&'static Encoding>, ImportError> {
-    if let Some(label) = &job.options.encoding {
-        return Encoding::for_label_no_replacement(label.trim().as_bytes()).map(Some).ok_or_else(|| {
+/// The encoding that the byte-order mark names, else the one that the user names, else the detector's answer.
+pub(super) fn encoding(source: &Source, job: &Job) -> Result<&'static Encoding, ImportError> {
+    let named = job.options.encoding.as_ref().map(|label| {
+        Encoding::for_label_no_replacement(label.trim().as_bytes()).ok_or_else(|| {
             let remedy = "Give --encoding a name such as utf-8, utf-16le, windows-1250 or shift_jis";
             ImportError::unsettled(Setting::Encoding, format!("{label:?} is not an encoding"), remedy)
-        });
-    }
-    let sample = source.first_bytes(SAMPLE_BYTES)?;
-    if let Some((encoding, _)) = Encoding::for_bom(&sample) {
-        return Ok((encoding != UTF_8).then_some(encoding));
-    }
-    let zeros = |offset: usize| sample.iter().skip(offset).step_by(2).filter(|&&byte| byte == 0).count();
-    Ok(match (zeros(0), zeros(1)) {
-        (even, odd) if odd > sample.len() / 8 && even < odd / 8 => Some(UTF_16LE),
-        (even, odd) if even > sample.len() / 8 && odd < even / 8 => Some(UTF_16BE),
-        _ => other_legacy_encoding(&sample),
-    })
+        })
+    });
+    let marked = Encoding::for_bom(&source.first_bytes(3)?).map(|(encoding, _)| encoding);
+    marked.or(named.transpose()?).map_or_else(|| guess(source), Ok)
 }
 
-/// A detector needs real text: from a few signs it takes "£" for the Polish "Ł".
-fn other_legacy_encoding(sample: &[u8]) -> Option<&'static Encoding> {
-    let mut invalid: Vec<u8> = sample.utf8_chunks().flat_map(|chunk| chunk.invalid()).copied().collect();
-    let count = invalid.len();
-    invalid.sort_unstable();
-    invalid.dedup();
-    if count < 20 || invalid.len() < 6 {
-        return None;
-    }
+fn guess(source: &Source) -> Result<&'static Encoding, ImportError> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, false);
-    Some(detector.guess(None, Utf8Detection::Deny)).filter(|&encoding| encoding != WINDOWS_1252)
-}
-
-/// UTF-8 where it is valid, else Windows-1252. Deciding by cell also reads files that mix the two.
-pub(super) fn cell(bytes: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(bytes) {
-        Ok(text) => Cow::Borrowed(text),
-        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    let (file, mut piece, mut fed) = (source.reader()?, Vec::new(), 0);
+    while fed < SAMPLE_PIECES {
+        piece.clear();
+        if file.take(PIECE_BYTES).read_to_end(&mut piece).map_err(|error| source.error(error))? == 0 {
+            detector.feed(&[], true);
+            break;
+        }
+        if !piece.is_ascii() {
+            detector.feed(&piece, false);
+            fed += 1;
+        }
     }
+    // The hint of a Western domain keeps a lone "£" from being taken for the Polish "Ł".
+    Ok(detector.guess(Some(b"uk"), Utf8Detection::Allow))
 }
 
-/// A text's bytes with no byte-order mark and every line ended by one `\n`.
+/// A text as UTF-8, with every line ended by one `\n`.
 pub(super) struct Lines<'a> {
     inner: Box<dyn Read + 'a>,
     last: u8,
@@ -66,9 +55,9 @@ pub(super) struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn open(source: &'a Source, encoding: Option<&'static Encoding>) -> Result<Self, ImportError> {
+    pub fn open(source: &'a Source, encoding: &'static Encoding) -> Result<Self, ImportError> {
         let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(encoding).utf8_passthru(true).strip_bom(true);
+        decoder.encoding(Some(encoding)).strip_bom(true);
         Ok(Self { inner: Box::new(decoder.build(source.reader()?)), last: b'\n', pending: 0 })
     }
 

@@ -1,15 +1,14 @@
 //! How a text's lines split into cells. Each way is tried on the first lines, and the one that gives
 //! the most regular table under the best header wins.
 
-use std::borrow::Cow;
 use std::io::Read;
 
 use csv::ByteRecord;
 
-use super::{aligned, decode};
+use super::aligned;
+use crate::import::grid::Row;
 use crate::import::grid::{HEAD_ROWS, find_header};
 use crate::import::job::Job;
-use crate::import::row::Row;
 
 /// Rows that a dialect is judged on.
 const TRIAL_ROWS: usize = 4 * HEAD_ROWS;
@@ -81,24 +80,19 @@ impl Dialect {
         builder.from_reader(text)
     }
 
-    /// Fills `row` from a record, and tells whether any of it was Windows-1252.
-    pub fn split(&self, record: &ByteRecord, row: &mut Row) -> bool {
-        if let (Self::Separated { .. }, Ok(text)) = (self, str::from_utf8(record.as_slice())) {
-            for range in (0..record.len()).filter_map(|cell| record.range(cell)) {
-                row.push(text.get(range).unwrap_or_default());
-            }
-            return false;
-        }
-        let line = decode::cell(record.as_slice());
+    /// Fills `row` from a record of decoded text.
+    pub fn split(&self, record: &ByteRecord, row: &mut Row) {
+        let line = str::from_utf8(record.as_slice()).unwrap_or_default();
         match self {
-            Self::Separated { .. } => record.iter().for_each(|cell| row.push(&decode::cell(cell))),
+            Self::Separated { .. } => (0..record.len())
+                .filter_map(|cell| record.range(cell))
+                .for_each(|range| row.push(line.get(range).unwrap_or_default())),
             Self::Spaced(1) => line.split_ascii_whitespace().for_each(|cell| row.push(cell)),
             Self::Spaced(_) => {
                 line.split("  ").filter(|cell| !cell.trim().is_empty()).for_each(|cell| row.push(cell))
             }
-            Self::Aligned(starts) => aligned::split(&line, starts, row),
+            Self::Aligned(starts) => aligned::split(line, starts, row),
         }
-        matches!(line, Cow::Owned(_))
     }
 
     fn rows(&self, head: &[u8]) -> Vec<Row> {

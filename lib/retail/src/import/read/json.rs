@@ -6,9 +6,9 @@ use serde_json::{Map, Value};
 
 use super::text::Rows;
 use crate::import::ImportError;
+use crate::import::grid::Row;
 use crate::import::grid::{Grid, GridBuilder};
 use crate::import::job::Job;
-use crate::import::row::Row;
 
 pub(super) fn read(mut lines: Rows, job: &Job) -> Result<Grid, ImportError> {
     let mut builder = GridBuilder::with_headings(job, &lines.source.name, "JSON Lines", &[])?;
@@ -41,7 +41,9 @@ pub(super) fn read(mut lines: Rows, job: &Job) -> Result<Grid, ImportError> {
         builder.percent = lines.percent;
         builder.push(&row)?;
     }
-    builder.finish()
+    let mut grid = builder.finish()?;
+    lines.describe(&mut grid, "JSON Lines");
+    Ok(grid)
 }
 
 fn flatten(object: Map<String, Value>) -> Vec<(String, Value)> {

@@ -5,6 +5,7 @@ mod archive;
 mod decode;
 mod dialect;
 mod json;
+mod ods;
 mod parquet;
 mod text;
 mod workbook;

@@ -10,9 +10,9 @@ use polars::prelude::{
 
 use super::Source;
 use crate::import::ImportError;
+use crate::import::grid::Row;
 use crate::import::grid::{Grid, GridBuilder};
 use crate::import::job::{Job, check};
-use crate::import::row::Row;
 
 /// Cells decoded at once.
 const SLICE_CELLS: usize = 8_000_000;

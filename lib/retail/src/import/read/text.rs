@@ -8,20 +8,20 @@ use encoding_rs::Encoding;
 use super::decode::{self, Lines, MAX_ROW_BYTES};
 use super::dialect::Dialect;
 use super::{Source, json};
+use crate::import::grid::Row;
 use crate::import::grid::{Grid, GridBuilder};
 use crate::import::job::Job;
-use crate::import::row::Row;
 use crate::import::{ImportError, words};
 
 const HEAD_BYTES: usize = 128 << 10;
 
 pub(super) fn read(source: &Source, job: &Job) -> Result<Grid, ImportError> {
-    let encoding = decode::detect(source, job)?;
+    let encoding = decode::encoding(source, job)?;
     let head = head(source, encoding)?;
     match head.trim_ascii_start() {
         _ if head.contains(&0) => Err(source.error(
             "it has NUL bytes, so it is damaged or not a table. Till reads CSV, TSV, aligned text, xlsx, xls, ods, \
-             Parquet and JSON Lines",
+             Parquet and JSON Lines. For UTF-16 with no byte-order mark, add --encoding utf-16le or utf-16be",
         )),
         [b'{', ..] => json::read(Rows::open(source, encoding, &Dialect::WHOLE_LINES)?, job),
         [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
@@ -35,7 +35,7 @@ pub(super) fn read(source: &Source, job: &Job) -> Result<Grid, ImportError> {
 }
 
 /// The first whole lines.
-fn head(source: &Source, encoding: Option<&'static Encoding>) -> Result<Vec<u8>, ImportError> {
+fn head(source: &Source, encoding: &'static Encoding) -> Result<Vec<u8>, ImportError> {
     let mut head = Vec::new();
     let mut lines = Lines::open(source, encoding)?.take(HEAD_BYTES as u64);
     lines.read_to_end(&mut head).map_err(|error| source.error(error))?;
@@ -54,7 +54,8 @@ fn table(mut rows: Rows, job: &Job) -> Result<Grid, ImportError> {
         builder.push(&row)?;
     }
     let mut grid = builder.finish()?;
-    grid.format = format!("text, {}, {}", rows.encoding_name(), rows.dialect.describe());
+    rows.describe(&mut grid, "text");
+    grid.format += &format!(", {}", rows.dialect.describe());
     Ok(grid)
 }
 
@@ -65,28 +66,18 @@ pub(super) struct Rows<'a> {
     dialect: &'a Dialect,
     reader: csv::Reader<Lines<'a>>,
     record: ByteRecord,
-    encoding: Option<&'static Encoding>,
-    saw_windows_1252: bool,
+    encoding: &'static Encoding,
     widest: usize,
 }
 
 impl<'a> Rows<'a> {
     fn open(
         source: &'a Source,
-        encoding: Option<&'static Encoding>,
+        encoding: &'static Encoding,
         dialect: &'a Dialect,
     ) -> Result<Self, ImportError> {
         let (reader, record) = (dialect.reader(Lines::open(source, encoding)?), ByteRecord::new());
-        Ok(Self {
-            source,
-            percent: None,
-            dialect,
-            reader,
-            record,
-            encoding,
-            saw_windows_1252: false,
-            widest: 0,
-        })
+        Ok(Self { source, percent: None, dialect, reader, record, encoding, widest: 0 })
     }
 
     pub fn next(&mut self, row: &mut Row) -> Result<bool, ImportError> {
@@ -104,7 +95,7 @@ impl<'a> Rows<'a> {
         let breaks =
             if bytes.contains(&b'\n') { bytes.iter().filter(|&&byte| byte == b'\n').count() } else { 0 };
         row.start(self.reader.position().line().saturating_sub(1 + breaks as u64).max(previous_end));
-        self.saw_windows_1252 |= self.dialect.split(&self.record, row);
+        self.dialect.split(&self.record, row);
         self.widest = self.widest.max(row.width());
         if breaks > 0 {
             self.check_quotes(row)?;
@@ -116,8 +107,17 @@ impl<'a> Rows<'a> {
         Ok(true)
     }
 
-    pub fn encoding_name(&self) -> &'static str {
-        self.encoding.map_or(if self.saw_windows_1252 { "windows-1252" } else { "UTF-8" }, Encoding::name)
+    /// Names the format and the encoding, and says if some bytes did not fit it.
+    pub fn describe(&self, grid: &mut Grid, format: &str) {
+        let encoding = self.encoding.name();
+        grid.format = format!("{format}, {encoding}");
+        let garbled = grid.columns.iter().find_map(|column| {
+            let code =
+                column.values.iter().position(|value| value.text.contains(char::REPLACEMENT_CHARACTER))?;
+            Some(grid.cite(column, code))
+        });
+        grid.notes
+            .extend(garbled.map(|cell| format!("{cell} is not all {encoding}. --encoding names another")));
     }
 
     fn check_quotes(&self, row: &Row) -> Result<(), ImportError> {

@@ -1,19 +1,23 @@
-//! Spreadsheets. An xlsx sheet is streamed cell by cell; the older formats are small and read whole.
+//! Spreadsheets. An xlsx or xlsb sheet is streamed cell by cell; xls and ods are read whole.
 
 use std::fs::File;
 use std::io::BufReader;
 
 use calamine::{
-    Data, DataRef, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Sheets, Style, Xls, Xlsb, Xlsx,
+    Cell, Data, DataRef, ExcelDateTime, Ods, Reader, SheetType, SheetVisible, Sheets, Style, Xls, XlsOptions,
+    Xlsb, Xlsx,
 };
 use chrono::SubsecRound;
 
 use super::{Found, Source, damaged};
 use crate::import::grid::GridBuilder;
+use crate::import::grid::Row;
 use crate::import::job::Job;
-use crate::import::row::Row;
 use crate::import::values::currency;
 use crate::import::{ImportError, Skipped};
+
+/// A sheet that is read whole takes memory for its empty cells too. It may span this many, however little it holds.
+pub(super) const SPARE_CELLS: u64 = 2_000_000;
 
 type Book<'a> = BufReader<&'a File>;
 
@@ -38,20 +42,25 @@ impl Kind {
         }
     }
 
-    fn open(self, file: Book<'_>) -> Result<Sheets<Book<'_>>, calamine::Error> {
+    fn open(self, file: Book<'_>, bytes: u64) -> Result<Sheets<Book<'_>>, calamine::Error> {
         Ok(match self {
             Self::Xlsx => Sheets::Xlsx(Xlsx::new(file)?),
             Self::Xlsb => Sheets::Xlsb(Xlsb::new(file)?),
-            Self::Xls => Sheets::Xls(Xls::new(file)?),
+            Self::Xls => {
+                // A filled cell takes several bytes of the file.
+                let mut options = XlsOptions::default();
+                options.max_cells = usize::try_from(SPARE_CELLS + bytes).unwrap_or(usize::MAX);
+                Sheets::Xls(Xls::new_with_options(file, options)?)
+            }
             Self::Ods => Sheets::Ods(Ods::new(file)?),
         })
     }
 }
 
 pub(super) fn read(source: &Source, kind: Kind, job: &Job, found: &mut Found) -> Result<(), ImportError> {
-    let mut book = kind.open(BufReader::new(source.reader()?)).map_err(|error| {
+    let mut book = kind.open(BufReader::new(source.reader()?), source.size()).map_err(|error| {
         source.error(format!(
-            "it is damaged, protected by a password or no workbook ({error}). Save it again as xlsx or CSV"
+            "it is damaged, protected by a password, mostly empty or no workbook ({error}). Save it again as xlsx or CSV"
         ))
     })?;
     let chosen = &job.options.sheets;
@@ -68,7 +77,25 @@ pub(super) fn read(source: &Source, kind: Kind, job: &Job, found: &mut Found) ->
         }
         let mut builder = GridBuilder::new(job, &name, format!("{kind:?}").to_lowercase());
         match &mut book {
-            Sheets::Xlsx(book) => stream(book, &sheet.name, &name, &mut builder)?,
+            Sheets::Xlsx(book) => {
+                let mut cells =
+                    book.worksheet_cells_reader(&sheet.name).map_err(|error| damaged(&name, error))?;
+                let (formats, rows): (Vec<_>, _) =
+                    (cells.styles().iter().map(Format::of).collect(), cells.dimensions().end.0);
+                stream(|| cells.next_cell_with_style_id(), &formats, rows, &name, &mut builder)?;
+            }
+            Sheets::Xlsb(book) => {
+                let mut cells =
+                    book.worksheet_cells_reader(&sheet.name).map_err(|error| damaged(&name, error))?;
+                let rows = cells.dimensions().end.0;
+                stream(
+                    || cells.next_cell().map(|cell| cell.map(|cell| (cell, 0))),
+                    &[],
+                    rows,
+                    &name,
+                    &mut builder,
+                )?;
+            }
             book => read_whole(book, &sheet.name, &name, &mut builder)?,
         }
         let mut grid = builder.finish()?;
@@ -78,20 +105,19 @@ pub(super) fn read(source: &Source, kind: Kind, job: &Job, found: &mut Found) ->
     Ok(())
 }
 
-fn stream(
-    book: &mut Xlsx<Book>,
-    sheet: &str,
+/// `next` gives each cell with the position of its format.
+fn stream<'a, E: ToString>(
+    mut next: impl FnMut() -> Result<Option<(Cell<DataRef<'a>>, usize)>, E>,
+    formats: &[Format],
+    rows: u32,
     name: &str,
     builder: &mut GridBuilder,
 ) -> Result<(), ImportError> {
-    let mut cells = book.worksheet_cells_reader(sheet).map_err(|error| damaged(name, error))?;
-    let formats: Vec<_> = cells.styles().iter().map(Format::of).collect();
-    let rows = u64::from(cells.dimensions().end.0);
     let mut row = Row::default();
-    while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(|error| damaged(name, error))? {
+    while let Some((cell, style)) = next().map_err(|error| damaged(name, error))? {
         let (line, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1 as usize);
         if line != row.line {
-            builder.percent = (100 * line).checked_div(rows).map(|percent| percent.min(100) as u8);
+            builder.percent = (100 * line).checked_div(rows.into()).map(|percent| percent.min(100) as u8);
             builder.push(&row)?;
             if builder.is_full() {
                 return Ok(());

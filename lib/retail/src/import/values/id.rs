@@ -6,10 +6,27 @@ use crate::import::Field;
 use crate::import::grid::Column;
 
 /// How programs write an empty cell.
-const NOTHING: &[&str] = &["null", "nan", "#n/a", "<na>", "\\n", "(blank)", "(null)", "nat"];
+const NOTHING: &[&str] = &["null", "nan", "#n/a", "<na>", "\\n", "(blank)", "(null)", "nat", "--"];
 /// How people do. In a region or a country these may be real values.
-const NO_ID: &[&str] = &["na", "n/a", "none", "-", "--", "?"];
-const NO_CUSTOMER: &[&str] = &["guest", "anonymous", "unknown", "walk-in", "gast"];
+const NO_ID: &[&str] = &["na", "n/a", "none", "-", "?"];
+#[rustfmt::skip]
+const NO_CUSTOMER: &[&str] = &[
+    "0", "-1", "guest", "guest user", "guest customer", "guest checkout", "(guest)", "anonymous", "unknown", "walk-in",
+    "walk in", "walk-in customer", "walk in customer", "cash customer", "cash sale", "no customer", "gast", "laufkunde",
+];
+/// What stands where a number is missing.
+const NO_NUMBER: &[&str] = &["unknown", "error", "#value!", "#div/0!", "#ref!", "—", "–"];
+
+/// Whether a cell of a numeric column says only that it has no value.
+pub(in crate::import) fn is_placeholder(text: &str) -> bool {
+    text.is_empty()
+        || [NOTHING, NO_ID, NO_NUMBER].into_iter().flatten().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// Whether a cell of a customer column stands for any guest.
+pub(in crate::import) fn is_guest(text: &str) -> bool {
+    NO_CUSTOMER.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
 
 /// Removes what keeps a spreadsheet from reading a cell as a number: `="0042"` or `'0042`.
 pub(in crate::import) fn without_text_guard(text: &str) -> &str {
@@ -22,6 +39,8 @@ pub(in crate::import) fn without_text_guard(text: &str) -> &str {
 /// The text behind each code of a column, `None` where it means nothing. `field` is `None` for a dimension.
 pub(in crate::import) fn clean(column: &Column, field: Option<Field>) -> Vec<Option<Rc<str>>> {
     let is_id = matches!(field, Some(Field::Order | Field::Product | Field::Customer));
+    let is_person =
+        matches!(field, Some(Field::Customer | Field::CustomerName | Field::Surname | Field::Email));
     // One missing value turns a column of ids into 17850.0, but beside a 1.5 the ".0" is part of a code.
     let were_floats =
         is_id && !column.filled().iter().any(|value| matches!(split_fraction(&value.text), Some((_, false))));
@@ -29,8 +48,8 @@ pub(in crate::import) fn clean(column: &Column, field: Option<Field>) -> Vec<Opt
         let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
         text.is_empty()
             || among(NOTHING)
-            || (is_id && among(NO_ID))
-            || (field == Some(Field::Customer) && among(NO_CUSTOMER))
+            || ((is_id || is_person) && among(NO_ID))
+            || (is_person && is_guest(text))
             || (field == Some(Field::Country) && text != "NA" && among(NO_ID))
     };
     let clean = |original: &Rc<str>| {

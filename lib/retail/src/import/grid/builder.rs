@@ -1,114 +1,24 @@
-//! A sheet or file as columns of cells, before anything is known about their meaning.
-//!
-//! Each column stores its distinct values once and a code per row. Whatever needs a whole column
-//! (the day order, the decimal mark) then looks at a few thousand values rather than at millions of
-//! rows, each value is parsed once, and no file is read twice.
+//! Fills a grid from a reader's rows.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::columns::headings;
-use super::job::Job;
-use super::row::Row;
-use super::values::looks_like_data;
-use super::{ImportError, Progress, words};
+use super::{BLANK, Column, Flaw, Grid, Row};
+use crate::import::columns::headings;
+use crate::import::job::Job;
+use crate::import::options::Reading;
+use crate::import::values::looks_like_data;
+use crate::import::{ImportError, Progress};
 
 /// The header is looked for among this many rows that are not blank.
-pub(super) const HEAD_ROWS: usize = 50;
-/// The code of an empty cell in every column.
-pub(super) const BLANK: u32 = 0;
+pub(in crate::import) const HEAD_ROWS: usize = 50;
 /// What a distinct value costs beside its text: its allocation, its entry and its place in the index.
-const VALUE_OVERHEAD: usize = 96;
+pub(super) const VALUE_OVERHEAD: usize = 96;
 /// What a row costs beside its cells: its line number, and later its parsed line.
-const ROW_OVERHEAD: usize = 52;
-
-/// A distinct value of a column.
-#[derive(Debug, Clone)]
-pub(super) struct Value {
-    pub text: Rc<str>,
-    /// Stored as a number or a date, and here in Rust's or ISO spelling.
-    pub typed: bool,
-    /// How many rows hold it.
-    pub rows: u32,
-}
-
-#[derive(Debug)]
-pub(super) struct Column {
-    pub heading: String,
-    /// Indexed by code.
-    pub values: Vec<Value>,
-    /// One for each row.
-    pub codes: Vec<u32>,
-}
-
-impl Column {
-    pub fn text(&self, row: usize) -> &str {
-        &self.values[self.codes[row] as usize].text
-    }
-
-    /// The distinct values but the blank one.
-    pub fn filled(&self) -> &[Value] {
-        &self.values[1..]
-    }
-
-    /// The share of filled cells that pass a test, judged on the first thousand distinct values.
-    pub fn share(&self, test: impl Fn(&Value) -> bool) -> f64 {
-        let (mut passed, mut all) = (0.0, 0.0);
-        for value in self.filled().iter().take(1_000) {
-            all += f64::from(value.rows);
-            passed += if test(value) { f64::from(value.rows) } else { 0.0 };
-        }
-        if all > 0.0 { passed / all } else { 0.0 }
-    }
-}
-
-/// What is wrong with the shape of a row.
-#[derive(Debug)]
-pub(super) enum Flaw {
-    /// It has only this many cells.
-    Short(usize),
-    /// It has these cells beyond the last column.
-    Long(Vec<String>),
-    /// It could not be split into cells.
-    Broken { text: String, reason: String },
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Grid {
-    pub source: String,
-    pub format: String,
-    /// A sheet or an archive's member, which may hold something other than orders.
-    pub is_member: bool,
-    pub columns: Vec<Column>,
-    /// The line number of each row.
-    pub lines: Vec<u32>,
-    pub flaws: BTreeMap<usize, Flaw>,
-    pub notes: Vec<String>,
-}
-
-impl Grid {
-    pub fn rows(&self) -> usize {
-        self.lines.len()
-    }
-
-    pub fn headings(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().map(|column| column.heading.as_str())
-    }
-
-    pub fn row(&self, row: usize) -> impl Iterator<Item = &str> {
-        self.columns.iter().map(move |column| column.text(row))
-    }
-
-    /// A value and the line on which it first stands, for a message.
-    pub fn cite(&self, column: &Column, code: usize) -> String {
-        let line =
-            column.codes.iter().position(|&found| found as usize == code).map_or(0, |row| self.lines[row]);
-        format!("{:?} on line {line}", words::excerpt(&column.values[code].text))
-    }
-}
+pub(super) const ROW_OVERHEAD: usize = 52;
 
 /// Fills a grid row by row, finding the header on the way.
-pub(super) struct GridBuilder<'a> {
+pub(in crate::import) struct GridBuilder<'a> {
     job: &'a Job<'a>,
     grid: Grid,
     /// For each column, the codes of its text values and of its typed ones.
@@ -124,7 +34,8 @@ pub(super) struct GridBuilder<'a> {
 impl<'a> GridBuilder<'a> {
     /// For rows among which the header must be found.
     pub fn new(job: &'a Job<'a>, source: &str, format: String) -> Self {
-        let grid = Grid { source: source.to_owned(), format, ..Grid::default() };
+        let grid =
+            Grid { source: source.to_owned(), format, reading: Reading::of(job.options), ..Grid::default() };
         let (head, header) = (Some(Vec::new()), Row::default());
         Self { job, grid, indexes: Vec::new(), head, header, checks_width: false, percent: None }
     }
@@ -151,8 +62,7 @@ impl<'a> GridBuilder<'a> {
         } else if self.grid.headings().any(|taken| taken.eq_ignore_ascii_case(&heading)) {
             heading = format!("{heading} ({position})");
         }
-        let blank = Value { text: Rc::from(""), typed: false, rows: 0 };
-        self.grid.columns.push(Column { heading, values: vec![blank], codes: vec![BLANK; rows] });
+        self.grid.columns.push(Column::blank(heading, rows));
         self.indexes.push(Default::default());
         Ok(())
     }
@@ -208,6 +118,7 @@ impl<'a> GridBuilder<'a> {
             head[position].cells().try_for_each(|(heading, _)| self.add_column(heading))?;
             if position > 0 {
                 let line = self.header.line;
+                self.grid.title = head[..position].iter().flat_map(Row::filled).collect::<Vec<_>>().join(" ");
                 self.grid
                     .notes
                     .push(format!("the header is on line {line}; the lines above it were passed over"));
@@ -262,14 +173,14 @@ fn code_of(column: &mut Column, index: &mut HashMap<Rc<str>, u32>, text: &str, t
     if let Some(&code) = index.get(text) {
         return code;
     }
-    let (code, text) = (column.values.len() as u32, Rc::<str>::from(text));
-    index.insert(Rc::clone(&text), code);
-    column.values.push(Value { text, typed, rows: 0 });
+    let text = Rc::<str>::from(text);
+    let code = column.add_value(Rc::clone(&text), typed);
+    index.insert(text, code);
     code
 }
 
 /// The position of the header among the first rows, and how many of its headings are known.
-pub(super) fn find_header(head: &[Row], job: &Job) -> Option<(usize, usize)> {
+pub(in crate::import) fn find_header(head: &[Row], job: &Job) -> Option<(usize, usize)> {
     let is_chosen = |text: &str| {
         job.options
             .map

@@ -6,7 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 
 /// One row on its way into a grid. Readers reuse it.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Row {
+pub(in crate::import) struct Row {
     pub line: u64,
     text: String,
     /// Where each cell ends in `text`, and whether it is typed.
