@@ -2,6 +2,9 @@
 //!
 //! `format-1/` is a home that the first release wrote. Never renew it: add a folder for each new format.
 //! Its invented orders are £9 from France and £30 from Spain in 2024, and £13.50 from Spain in 2025.
+//!
+//! `format-2/` has the data sets of the second format. `shop` is the four tables of the import's tests, with £160 of
+//! revenue and £73.50 of profit, and an added file with two mugs for £8 and a cancelled order. `old` is removed.
 
 use std::fs;
 use std::path::Path;
@@ -71,4 +74,25 @@ fn a_data_set_in_format_1_can_be_added_to_and_joined_and_restored() {
     home.json(&["data", "undo"]);
     home.json(&["data", "undo"]);
     assert_eq!(by_year(), before);
+}
+
+#[test]
+fn data_sets_in_format_2_open_whole_with_their_tables_and_history() {
+    let home = Home::new();
+    copy_folder(&checkout().join("app/tests/cli/format-2"), home.path()).unwrap();
+    let shop = || till_retail::store::Store::open(home.path().join("data")).load_selected().unwrap();
+    let totals = || home.json(&["query", r#"{"metrics":["revenue","profit"]}"#])["tables"][0]["rows"].take();
+    let stored = shop();
+    assert_eq!(totals(), json!([[168.0, 78.5]]));
+    assert_eq!(stored.contact("C1").name, Some("Ann Example"));
+    assert_eq!(stored.info().numbers, ["rating"]);
+    assert_eq!(stored.cancelled().unwrap().info().totals.orders, 1);
+
+    assert_eq!(home.json(&["data", "remap", "--count-cancelled"])["revenue"], 198.0);
+    home.json(&["data", "undo"]);
+    home.json(&["data", "undo"]);
+    assert_eq!(totals(), json!([[160.0, 73.5]]));
+    home.json(&["data", "undo"]);
+    home.json(&["data", "undo"]);
+    assert_eq!(home.json(&["data", "show", "old"])["revenue"], 9.0);
 }
