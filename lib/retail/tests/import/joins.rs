@@ -117,6 +117,19 @@ fn of_two_ids_for_a_customer_the_one_that_matches_is_the_key() {
 }
 
 #[test]
+fn each_months_items_take_that_months_orders() {
+    let months = [
+        "order,sku,qty,price\n1,A,1,5\n",
+        "order,date\n1,2024-01-15\n",
+        "order,sku,qty,price\n2,A,1,7\n",
+        "order,date\n2,2024-02-15\n",
+    ];
+    let imported = files(&months, &Options::default()).unwrap();
+    assert_eq!(by(&imported, "revenue", "month"), ["2024-01=5", "2024-02=7"]);
+    assert_eq!(joined(&imported), ["2.dat 1/1", "4.dat 1/1"]);
+}
+
+#[test]
 fn a_price_list_prices_lines_that_have_no_price() {
     let imported =
         files(&["date,sku,qty\n2024-01-15,a,3\n", "SKU,Price\nA,2.5\nB,9\n"], &Options::default()).unwrap();

@@ -19,7 +19,7 @@ fn shopify_gives_its_net_sales() {
     assert_notes(
         &imported,
         &[
-            "\"Cancelled at\" was used",
+            "\"Cancelled at\" marked 2 rows",
             "\"Discount Amount\" was used: 10.00",
             "\"Refunded Amount\" was used: 40.00",
         ],

@@ -33,9 +33,14 @@ fn a_price_keeps_its_digits_until_it_is_multiplied() {
 
 #[test]
 fn totals_and_remarks_below_the_table_are_no_data() {
-    for footer in
-        ["Total,,,50,,1262.50,,", ",,Summe,50,,,,", ",,,50,,,,", "TOTAL", "Exported on 9 December 2011"]
-    {
+    for footer in [
+        "Total,,,50,,1262.50,,",
+        ",,Summe,50,,,,",
+        "9036,,,50,Total,,,",
+        ",,,50,,,,",
+        "TOTAL",
+        "Exported on 9 December 2011",
+    ] {
         let imported = read(format!("{CLEAN}\n{footer}\n"));
         assert_as_clean(&imported);
         assert_notes(&imported, &["line 12"]);

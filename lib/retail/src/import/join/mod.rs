@@ -145,6 +145,17 @@ impl Lookup {
         let origin = Origin { source: self.grid.source.as_str().into(), subject: key.subject };
         let rows: Vec<_> =
             lines.columns[key.column].codes.iter().map(|&code| key.rows[code as usize]).collect();
+        let joined = self.joined.get_or_insert_with(|| Joined {
+            source: self.grid.source.clone(),
+            format: self.grid.format.clone(),
+            key: self.grid.columns[key.key].heading.clone(),
+            rows: self.grid.rows() as u64,
+            ..Joined::default()
+        });
+        // These are the orders of other lines, such as another month's.
+        if key.subject == Some(Field::Order) && rows.iter().all(Option::is_none) {
+            return;
+        }
         let noun = key
             .subject
             .map_or_else(|| key::noun(&lines.columns[key.column].heading), |subject| subject.to_string());
@@ -182,13 +193,6 @@ impl Lookup {
 
         rows.iter().flatten().for_each(|&row| self.is_used[row as usize] = true);
         self.is_chosen |= key.is_chosen;
-        let joined = self.joined.get_or_insert_with(|| Joined {
-            source: self.grid.source.clone(),
-            format: self.grid.format.clone(),
-            key: self.grid.columns[key.key].heading.clone(),
-            rows: self.grid.rows() as u64,
-            ..Joined::default()
-        });
         joined.lines += rows.len() as u64;
         joined.matched_lines += rows.iter().flatten().count() as u64;
         joined.matched_rows = self.is_used.iter().filter(|&&is_used| is_used).count() as u64;

@@ -70,19 +70,19 @@ impl Kinds {
         let notes = [
             self.marked(sheet, &rows, &[Meaning::Cancelled, Meaning::Failed]).map(|(headings, _, rows)| {
                 format!(
-                    "{headings} was used: it marks {rows} as cancelled or failed, kept as adjustments that count in \
+                    "{headings} marked {rows} as cancelled or failed, kept as adjustments that count in \
                      nothing. --count-cancelled counts them as sales"
                 )
             }),
             self.marked(sheet, &rows, &[Meaning::NoSale]).map(|(headings, values, rows)| {
                 format!(
-                    "{headings} was used: it marks {rows} as {}, which are not sales and count in nothing. \
+                    "{headings} marked {rows} as {}, which are not sales and count in nothing. \
                      --count-as VALUE=sale changes that",
                     words::quoted_list(values)
                 )
             }),
             self.marked(sheet, &reversed, &[Meaning::Refund]).map(|(headings, _, rows)| {
-                format!("{headings} was used: it marks {rows} with no minus sign as refunds, read as returns")
+                format!("{headings} marked {rows} with no minus sign as refunds, read as returns")
             }),
         ];
         sheet.grid.notes.extend(notes.into_iter().flatten());
@@ -146,7 +146,7 @@ impl Kinds {
         if let Some((headings, _, rows)) =
             self.marked(sheet, &sheet.data_rows().collect::<Vec<_>>(), meanings)
         {
-            sheet.note(format!("{headings} marks {rows} as cancelled, and was left aside because {why}"));
+            sheet.note(format!("{headings} marked {rows} as cancelled, which was left aside because {why}"));
         }
         let all = self.columns.iter_mut().flat_map(|(_, values)| values);
         all.filter(|meaning| meanings.contains(meaning)).for_each(|meaning| *meaning = Meaning::Sale);

@@ -50,7 +50,9 @@ fn is_labelled_total(sheet: &Sheet, row: usize) -> bool {
             && (words.iter().all(is_usual) || words.starts_with(&["total", "for"].map(String::from)))
     };
     let order = sheet.column(Field::Order).map_or("", |orders| orders.text(row));
-    (order.is_empty() || headings::has_word(order, TOTAL)) && sheet.grid.row(row).any(is_label)
+    // A spreadsheet's total row also adds up the order numbers.
+    sheet.column(Field::Date).is_some_and(|dates| is_label(dates.text(row)))
+        || ((order.is_empty() || headings::has_word(order, TOTAL)) && sheet.grid.row(row).any(is_label))
 }
 
 /// A comment anywhere, or a sentence on its own below the table.
