@@ -118,7 +118,9 @@ fn standing(
         return Ok(());
     }
     let peers = single
-        .map(|it| rest.group(&[Metric::Revenue], std::slice::from_ref(&it.dimension), span))
+        .map(|it| {
+            rest.group(&[Metric::Revenue, Metric::GrossRevenue], std::slice::from_ref(&it.dimension), span)
+        })
         .transpose()?;
     let inputs = [&whole].into_iter().chain(&peers).map(|found| found.query());
     let [part, all] = [revenue, whole.value(0)].map(|amount| shop.print(Unit::Money, amount));
@@ -133,11 +135,11 @@ fn standing(
         sheet = sheet.figure("rank", Unit::Count, "One more than the number with higher revenue.").figure(
             "out_of",
             Unit::Count,
-            "All those with a sale or a return.",
+            "All those with a sale.",
         );
         row.extend(cells![
             1 + peers.rows().filter(|peer| peer.value(0) > revenue).count(),
-            peers.table.rows.len()
+            peers.rows().filter(|peer| peer.value(1) > 0.0).count()
         ]);
     }
     sheet.push(row);
