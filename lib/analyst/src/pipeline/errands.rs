@@ -71,6 +71,11 @@ impl Inquiry {
             let text = "What shall I export? Ask for the figures first, then ask to export them in the same session.";
             return self.reply(Outcome::Clarify, text);
         }
+        if queries.iter().all(|query| query.metrics.is_empty()) {
+            let text = "Only the results of queries can be exported this way. An analysis's tables have a CSV \
+                        button in the web app, and are in the JSON of its answer.";
+            return self.reply(Outcome::Declined, text);
+        }
         match self.export(span, queries).await {
             Ok(saved) => self.reply(Outcome::Answered, saved),
             Err(halt) => self.halted(halt, Vec::new()),

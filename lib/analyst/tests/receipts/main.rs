@@ -8,3 +8,4 @@ mod measurement;
 mod narrator;
 mod pointers;
 mod support;
+mod wording;

@@ -9,7 +9,8 @@ use till_retail::{Dataset, Query};
 
 use crate::support::{REAL, SAMPLE, assert_receipts_hold, checkout, tables};
 
-static ROW_COUNT: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"The table shows [^.]*\.").unwrap());
+static ROW_COUNT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"The table shows [^.]*\.|\b\d+ (\w+ tied for)").unwrap());
 
 /// The golden reference queries that the data can answer, and a query for each further shape of table.
 fn query_sets(dataset: &Dataset) -> Vec<Vec<String>> {
@@ -37,8 +38,8 @@ fn narrations_pass_the_guardrails(dataset: &Dataset) -> usize {
             tables.iter().all(|table| table.rows.is_empty()),
             "{queries:?}"
         );
-        // The number of rows is no cell, so the sentence that gives it is the narrator's alone.
-        let claims = ROW_COUNT.replace_all(&answer.text, "");
+        // A number of rows is no cell, so only the narrator may give one.
+        let claims = ROW_COUNT.replace_all(&answer.text, "$1");
         match review(&claims, &Evidence::new("", &tables, dataset)) {
             Ok(read_back) => assert_receipts_hold(&read_back, &tables),
             Err(violations) => stopped.push(format!("{}\n  {}", answer.text, violations[0])),

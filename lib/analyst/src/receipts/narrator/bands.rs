@@ -12,10 +12,10 @@ impl Narrator<'_> {
     /// The fullest band, and then a line for each. Several sets of bands get only their fullest.
     pub(super) fn bands(&self, band: usize, keys: &[usize]) -> Receipted {
         let (table, query) = (self.table, &self.table.query);
-        let (Some(column), Some(&metric)) = (table.columns_with(Role::Count).next(), query.metrics.first())
-        else {
-            return self.derived();
+        let (Some(column), Some(&metric)) = (table.figure_columns().next(), query.metrics.first()) else {
+            return Receipted::default();
         };
+        let is_count = table.columns[column].role == Role::Count;
         let outer: Vec<usize> = keys.iter().copied().chain(table.columns_with(Role::Side)).collect();
         let sets = self.split(&Vec::from_iter(0..table.rows.len()), &outer);
         let counted = |row: usize| {
@@ -24,6 +24,9 @@ impl Narrator<'_> {
         };
         let fullest = |rows: &Vec<usize>| {
             let ranked = self.ranked(rows, column, false);
+            if ranked.is_empty() {
+                return Receipted::default();
+            }
             let tied =
                 ranked.iter().take_while(|&&row| self.value(row, column) == self.value(ranked[0], column));
             let bands: Vec<_> =
@@ -36,7 +39,13 @@ impl Narrator<'_> {
                 self.with_conditions()
             );
             let scope = self.group_scope(rows[0], &outer, column) + &self.scope();
-            sentence(prose![format!("the most common {noun} of {what}{scope} {verb} "), listed(bands)])
+            let claim = match is_count {
+                true => format!("the most common {noun} of {what}{scope}"),
+                false => {
+                    format!("the {noun} of {what} with the highest {}{scope}", self.subject(column).bare())
+                }
+            };
+            sentence(prose![format!("{claim} {verb} "), listed(bands)])
         };
         let lead = in_turn(sets.iter().take(MOST_LISTED).map(fullest));
         if sets.len() > 1 || table.rows.len() > MOST_BANDS {

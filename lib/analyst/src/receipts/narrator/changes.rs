@@ -1,6 +1,6 @@
 //! Changes between two selections.
 
-use till_retail::{Period, Role, Unit};
+use till_retail::{Period, Query, Role, Unit};
 
 use super::joining::{bracketed, in_turn, listed, sentence, separated};
 use super::{MOST_LISTED, Narrator, Receipted};
@@ -53,19 +53,18 @@ impl Narrator<'_> {
     }
 
     /// Tells a comparison of the same days from the uncut one that may follow it.
-    fn basis(&self) -> String {
-        let is_cut = |narrator: &Narrator| {
-            narrator.table.query.like_for_like && (0..2).any(|side| narrator.side_at(side).contains(" to "))
+    pub(super) fn basis(&self) -> String {
+        let query = &self.table.query;
+        let is_cut_before = |earlier: &Query| {
+            earlier.like_for_like && (&earlier.metrics, &earlier.by) == (&query.metrics, &query.by)
         };
-        let follows_cut = self.earlier.is_some_and(|table| {
-            table.query.metrics == self.table.query.metrics && is_cut(&Narrator { table, ..*self })
-        });
-        match self.table.query.like_for_like {
-            true if is_cut(self) => "like for like, ",
-            false if follows_cut => "counting every day that the data has, ",
-            _ => "",
+        match query.like_for_like {
+            true => "like for like, ".into(),
+            false if self.earlier.is_some_and(|earlier| is_cut_before(&earlier.query)) => {
+                "counting every day that the data has, ".into()
+            }
+            false => String::new(),
         }
-        .into()
     }
 
     /// ", from £5.00 in 2010 to £7.00 in 2011". Ranges of dates have a "to" of their own, and are set apart.
@@ -116,15 +115,9 @@ impl Narrator<'_> {
             None => self.subject(column).bare().to_owned(),
         };
         let change = self.value(first, column).unwrap_or_default();
-        let what = match (self.is_over_time() && change != 0.0, self.lowest_first(), change > 0.0) {
-            (true, false, true) => "largest rise",
-            (true, true, false) => "largest fall",
-            (true, false, false) => "smallest fall",
-            (true, true, true) => "smallest rise",
-            (false, false, _) => "highest change",
-            (false, true, _) => "lowest change",
-        };
-        let is_tied = others.first().is_some_and(|&next| self.value(next, column) == Some(change));
+        let what = self.extreme_change(change);
+        let is_tied = others.first().is_some_and(|&next| self.value(next, column) == Some(change))
+            || (others.is_empty() && self.table.tied_beyond > 0);
         let (name, had) = (self.row_name(first, keys), if is_tied { "tied for" } else { "had" });
         let lead = prose![
             format!(
@@ -138,6 +131,19 @@ impl Narrator<'_> {
         let next = listed(others.iter().take(MOST_LISTED - 1).map(|&row| self.item(row, keys, column)));
         let next = if others.is_empty() { next } else { separated(["next came".into(), next], " ") };
         in_turn([lead, next].map(sentence))
+    }
+
+    /// What the change that leads a ranking is: "largest fall".
+    pub(super) fn extreme_change(&self, change: f64) -> &'static str {
+        let is_over_time = self.is_over_time() || self.table.query.series.is_some();
+        match (is_over_time && change != 0.0, self.lowest_first(), change > 0.0) {
+            (true, false, true) => "largest rise",
+            (true, true, false) => "largest fall",
+            (true, false, false) => "smallest fall",
+            (true, true, true) => "smallest rise",
+            (false, false, _) => "highest change",
+            (false, true, _) => "lowest change",
+        }
     }
 
     /// "up £5.00" or "down 2.0%". Between places, or backwards in time, the figure keeps its sign instead.

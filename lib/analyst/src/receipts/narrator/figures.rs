@@ -53,6 +53,7 @@ impl Narrator<'_> {
         let (words, is_plural) = self.term(metric).subject();
         let bare = words.trim_start_matches("the ");
         let across = match cut.is_empty() {
+            true if query.whole_periods => format!("per whole {}{conditions}", self.group_noun(false)),
             true => format!("per {}{conditions}", self.group_noun(false)),
             false => format!("across {groups}"),
         };

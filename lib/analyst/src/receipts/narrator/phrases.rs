@@ -26,7 +26,11 @@ impl Phrases<'_> {
                 }
                 _ => format!("product {key}"),
             },
-            Dimension::Customer | Dimension::Order => format!("{dimension} {key}"),
+            Dimension::Customer => match self.0.contact(&key).name.filter(|name| **name != key) {
+                Some(name) => format!("{} (customer {key})", shortened(name)),
+                None => format!("customer {key}"),
+            },
+            Dimension::Order => format!("order {key}"),
             Dimension::Segment => format!("the {key} segment"),
             Dimension::Cohort => format!("the {} cohort", calendar()),
             Dimension::MonthsSinceFirst => format!("month {key}"),
@@ -106,13 +110,25 @@ impl Phrases<'_> {
         }
     }
 
-    /// "among those who bought in 2010 and who did not buy in 2011", after the filters in `said`.
+    /// "among those who bought in 2010 and did not buy in 2011", after the filters in `said`.
     pub fn among(self, picks: &[Among], said: &[Filter]) -> String {
-        let phrases = picks.iter().map(|among| self.pick(among, said));
-        joined(phrases, "and").replace("and among those who", "and who")
+        let phrase = |picks: &[Among]| match (picks[0].keep, picks[0].keep.dimension()) {
+            (Keep::BoughtTogether, _) => format!("when {}", self.deeds(picks, said)),
+            (_, Dimension::Customer) => format!("among those who {}", self.deeds(picks, said)),
+            (_, picked) => format!("among {} that {}", picked.plural(), self.deeds(picks, said)),
+        };
+        let is_alike = |a: &Among, b: &Among| {
+            a.keep.dimension() == b.keep.dimension() && ![a.keep, b.keep].contains(&Keep::BoughtTogether)
+        };
+        joined(picks.chunk_by(is_alike).map(phrase), "and")
     }
 
-    fn pick(self, among: &Among, said: &[Filter]) -> String {
+    /// What picks a group: "bought in 2010 and did not buy in 2011", "had no sales in May 2011".
+    pub fn deeds(self, picks: &[Among], said: &[Filter]) -> String {
+        joined(picks.iter().map(|among| self.deed(among, said)), "and")
+    }
+
+    fn deed(self, among: &Among, said: &[Filter]) -> String {
         let filter = |filter: &Filter| {
             Self::again(filter).filter(|_| said.contains(filter)).unwrap_or_else(|| self.filter(filter))
         };
@@ -123,17 +139,20 @@ impl Phrases<'_> {
         let bounds = among.having.iter();
         let bounds =
             bounds.map(|bound| Term::new(bound.metric, &Query::default()).bounded(bound, self.0.currency()));
-        let sales = if among.having.is_empty() { "sales".into() } else { joined(bounds, "and") };
         match among.keep {
-            Keep::CustomersWhoBought if among.having.is_empty() => format!("among those who bought{goods}"),
-            Keep::CustomersWhoDidNot if among.having.is_empty() => {
-                format!("among those who did not buy{goods}")
+            Keep::BoughtTogether => format!("bought together with{goods}"),
+            keep if !among.having.is_empty() => {
+                format!(
+                    "{} {}{scope}",
+                    if keep.is_negative() { "did not have" } else { "had" },
+                    joined(bounds, "and")
+                )
             }
-            Keep::BoughtTogether => format!("when bought together with{goods}"),
-            keep if keep.is_negative() => {
-                format!("among {} without {sales}{scope}", keep.dimension().plural())
-            }
-            keep => format!("among {} with {sales}{scope}", keep.dimension().plural()),
+            Keep::CustomersWhoBought => format!("bought{goods}"),
+            Keep::CustomersWhoDidNot => format!("did not buy{goods}"),
+            Keep::OrdersWith if names_goods => format!("included{goods}"),
+            Keep::OrdersWithout if names_goods => format!("did not include{goods}"),
+            keep => format!("had {}sales{scope}", if keep.is_negative() { "no " } else { "" }),
         }
     }
 }

@@ -86,21 +86,21 @@ impl Narrator<'_> {
             return self.ranked_changes(rows, keys, column, among);
         }
         let (first, tied) = (rows[0], self.tied(rows, column));
-        let (verb, superlative) = self.claim(keys, column);
+        let (verb, superlative) = self.claim(first, keys, column);
         let claim = format!("{superlative}{place}{}", self.scope_of_rows(true));
-        let at = if self.table.columns[column].unit == Unit::Date { ", on " } else { ", at " };
+        let figure = match &self.table.columns[column] {
+            about if matches!(about.role, Role::Change | Role::ChangeRate) => self.movement(first, column),
+            about => prose![if about.unit == Unit::Date { "on " } else { "at " }, self.figure(first, column)],
+        };
         let shown = &rows[..rows.len().min(MOST_LISTED)];
         let (leaders, others) = shown.split_at(tied.min(shown.len()));
         let items = |rows: &[usize]| listed(rows.iter().map(|&row| self.item(row, keys, column)));
-        let all_tied = tied;
+        let is_whole_table = rows.len() == self.table.rows.len();
+        let all_tied = tied + if tied == rows.len() && is_whole_table { self.table.tied_beyond } else { 0 };
         let lead = if all_tied == 1 {
             let partly = self.partly(first, keys).map(Receipted::from);
             let others = bracketed(self.other_figures(first, column).into_iter().chain(partly));
-            prose![
-                format!("{} {verb} {claim}{at}", self.row_name(first, keys)),
-                self.figure(first, column),
-                others
-            ]
+            prose![format!("{} {verb} {claim}, ", self.row_name(first, keys)), figure, others]
         } else if all_tied == leaders.len() {
             prose![items(leaders), format!(" tied for {claim}")]
         } else {
@@ -113,7 +113,7 @@ impl Narrator<'_> {
     }
 
     /// "had" and "the highest revenue"; "sold" and "the fewest units".
-    fn claim(&self, keys: &[usize], column: usize) -> (&'static str, String) {
+    fn claim(&self, first: usize, keys: &[usize], column: usize) -> (&'static str, String) {
         let (lowest, role) = (self.lowest_first(), self.table.columns[column].role);
         let of_products = keys.iter().any(|&key| self.dimension(key) == Dimension::Product);
         match self.plain_metric(column).filter(|_| role == Role::Value) {
@@ -123,9 +123,13 @@ impl Narrator<'_> {
             ),
             Some(metric) => ("had", self.term(metric).superlative(lowest)),
             None => {
-                let end = if lowest { "lowest" } else { "highest" };
-                let change = if matches!(role, Role::Change | Role::ChangeRate) { "change in " } else { "" };
-                ("had", format!("the {end} {change}{}", self.subject(column).bare()))
+                let what = match role {
+                    Role::Change | Role::ChangeRate => {
+                        format!("{} in", self.extreme_change(self.value(first, column).unwrap_or_default()))
+                    }
+                    _ => if lowest { "lowest" } else { "highest" }.into(),
+                };
+                ("had", format!("the {what} {}", self.subject(column).bare()))
             }
         }
     }

@@ -1,10 +1,12 @@
 //! What a table selects, in words that name each filter once.
 
-use till_retail::{Dimension, Filter, FilterOp, Period, Query, Role, Selection, Summary, joined};
+use till_retail::{
+    Among, Dimension, Filter, FilterOp, Keep, Metric, Period, Query, Role, Selection, Summary, joined,
+};
 
-use super::Narrator;
 use super::figures::Subject;
 use super::phrases::Phrases;
+use super::{Narrator, Receipted};
 
 /// A longer scope opens its sentence instead of standing between the subject and the verb.
 const LONGEST_INSERT: usize = 48;
@@ -61,6 +63,9 @@ impl Narrator<'_> {
         let is_year = |period: &Period| period.to_string().parse::<u16>().is_ok();
         selection.period =
             selection.period.filter(|period| is_superlative || !keys_give_year || !is_year(period));
+        if keys.iter().any(|&key| self.dimension(key).is_calendar() && self.is_fixed(key)) {
+            selection.period = None;
+        }
         format!("{}{}", if is_limited { " of those compared" } else { "" }, self.scope_of(selection))
     }
 
@@ -83,6 +88,27 @@ impl Narrator<'_> {
         let parts =
             filters.iter().map(filter).chain(period.map(|period| self.phrases.when(period))).chain(picked);
         parts.map(|part| format!(" {part}")).collect()
+    }
+
+    /// "159 customers bought in 2010 and did not buy in 2011", where a figure counts the groups that `among` picks.
+    pub(super) fn picked(&self, metric: Metric, column: usize) -> Option<Receipted> {
+        let query = &self.table.query;
+        let is_counted = |among: &Among| {
+            among.keep != Keep::BoughtTogether && among.keep.dimension().plural() == metric.label()
+        };
+        if query.among.is_empty() || !query.among.iter().all(is_counted) {
+            return None;
+        }
+        let Selection { period, filters } = common(query);
+        let parts = filters.iter().map(|filter| self.phrases.filter(filter));
+        let parts: Vec<_> = parts.chain(period.map(|period| self.phrases.when(period))).collect();
+        let of = if parts.is_empty() {
+            String::new()
+        } else {
+            format!("of the {} {}, ", metric.label(), parts.join(" "))
+        };
+        let counted = if of.is_empty() { self.described(0, column) } else { self.figure(0, column) };
+        Some(prose![of, counted, " ", self.phrases.deeds(&query.among, &filters)])
     }
 
     /// A subject with the table's scope: "revenue in 2011", or "among those who bought lamps, revenue".

@@ -66,6 +66,9 @@ impl Term {
         if bound.value == 0.0 && bound.op == Comparison::Exactly && self.metric.is_total() {
             return format!("no {}", self.label);
         }
+        if (self.metric, bound.op, bound.value) == (Metric::GrossRevenue, Comparison::Over, 0.0) {
+            return "a sale".into();
+        }
         let (before, after) = self.around(Some(bound.value));
         format!("{before}{}{after}", limit(bound.op, bound.value, self.metric.unit(), currency))
     }

@@ -22,6 +22,12 @@ impl Narrator<'_> {
     }
 
     fn statements(&self, columns: &[usize]) -> Receipted {
+        if let [only] = *columns
+            && let Some(metric) = self.plain_metric(only).filter(|_| self.value(0, only).is_some())
+            && let Some(picked) = self.picked(metric, only)
+        {
+            return picked;
+        }
         match (columns, self.scope()) {
             ([only], scope) if !scope.is_empty() || self.is_summary() => self.statement(*only, &scope),
             (_, scope) => {
@@ -93,7 +99,7 @@ impl Narrator<'_> {
     /// "revenue in 2011 was higher in Spain (£7.00) than in France (£5.00)".
     fn side_by_side(&self, column: usize, with_scope: bool) -> Receipted {
         let subject = self.subject(column);
-        let topic = if with_scope { self.in_scope(&subject) } else { subject.words.clone() };
+        let topic = if with_scope { self.basis() + &self.in_scope(&subject) } else { subject.words.clone() };
         let mut rows: Vec<_> =
             (0..self.table.rows.len()).filter(|&row| self.value(row, column).is_some()).collect();
         let share = |row| {
