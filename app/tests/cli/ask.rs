@@ -89,12 +89,28 @@ fn chat_reads_questions_and_approvals_from_one_input() {
 }
 
 #[test]
+fn offers_are_numbered_and_chat_asks_the_one_whose_number_is_typed() {
+    let (home, unclear) = (shop::home(), "Revenue by country for flibbertigibbets");
+    let mut command = home.command();
+    let mut chat =
+        command.args(["chat", "--json"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    chat.stdin.take().unwrap().write_all(format!("{unclear}\n9\n1\n").as_bytes()).unwrap();
+
+    let answers = json(&chat.wait_with_output().unwrap())["answers"].take();
+
+    let offer = answers[0]["offers"][0]["question"].as_str().unwrap();
+    assert_eq!((&answers[1]["question"], &answers[1]["outcome"]), (&json!(offer), &json!("answered")));
+    assert_eq!(answers.as_array().unwrap().len(), 2, "a number with no offer asks nothing");
+    assert!(stdout(&home.run(&["ask", unclear])).contains(&format!("You could ask:\n  1. {offer}\n")));
+}
+
+#[test]
 fn the_query_of_a_table_runs_again_and_a_bad_one_lists_the_choices() {
     let home = shop::home();
     let asked = home.json(&["ask", "Revenue by country in 2011"]);
 
     let again = home.json(&["query", &asked["tables"][0]["query"].to_string()]);
-    let refused = home.run(&["query", r#"{"metrics":["profit"]}"#]);
+    let refused = home.run(&["query", r#"{"metrics":["footfall"]}"#]);
 
     assert_eq!(again["tables"][0]["rows"], json!([["Spain", 90.0], ["France", 10.0]]));
     assert_eq!(refused.status.code(), Some(1));

@@ -2,6 +2,7 @@
 
 mod access;
 mod analyses;
+mod answers;
 mod api;
 mod chromium;
 mod data;

@@ -2,19 +2,10 @@
 
 use serde_json::{Value, json};
 
+use crate::answers::edited;
 use crate::server::{Server, assert_refused, send};
 use crate::shop::{MODEL, SLOW, shop, with_mock};
 use crate::support::Home;
-
-/// Sends a chip's form, and gives the rows of the run that it starts.
-async fn edited(server: &Server, query: &Value, fields: &[(&str, &str)]) -> Value {
-    let query = query.to_string();
-    let response =
-        send(server.post("/ask/edit").form(&[&[("query", query.as_str())], fields].concat())).await;
-    assert_eq!(response.status(), 303, "{fields:?}: {}", response.text().await.unwrap_or_default());
-    let id = response.headers()["location"].to_str().expect("an address").trim_start_matches("/runs/");
-    server.run_when(id, "finished").await["answer"]["tables"][0]["rows"].clone()
-}
 
 #[tokio::test]
 async fn questions_and_product_names_stay_text_in_pages_and_downloads() {
@@ -80,7 +71,7 @@ async fn each_part_of_a_query_can_be_changed_or_added() {
         (&[("sort", "lowest"), ("limit", "2")], json!([["Germany", 5.0], ["United Kingdom", 25.0]])),
         (&[("dimension", "country"), ("op", "is_not"), ("values", "france; UK")], json!([["Germany", 5.0]])),
     ] {
-        assert_eq!(edited(&server, &best, fields).await, expected, "{fields:?}");
+        assert_eq!(edited(&server, &best, fields).await["tables"][0]["rows"], expected, "{fields:?}");
     }
 
     let query = best.to_string();

@@ -86,7 +86,7 @@ pub(super) async fn receipt(
                     None => lines_are_gone(&answer),
                 };
                 html! {
-                    {working(table, &cell, page.and_then(Result::ok).as_ref())}
+                    {working(table, &cell, dataset.zip(page.and_then(Result::ok).as_ref()))}
                     {query(table)}
                     {definitions}
                     <hr />
@@ -162,6 +162,7 @@ fn order_lines(page: &LinePage, table: &ResultTable, cell: &CellRef, offset: usi
     html! {
         <div class="row spread pager"><span class="muted">{shown}</span><span class="row">{earlier}{later}</span></div>
         <ol class="order-lines">{lines}</ol>
+        <div class="leader"><span>"TOTAL OF ALL LINES"</span><span>{Unit::Money.format(page.amount, table.currency.as_deref())}</span></div>
         {(page.total > 0).then(|| html! { <p><a href=cell.lines() download="">"Download these lines as CSV"</a></p> })}
     }
 }

@@ -58,7 +58,7 @@ scenario("a refusal offers a question that can be answered", async (page) => {
   await page.goto("/");
   const refusal = await ask(page, "What is our profit?");
   assert.match(await refusal.locator(".notice").innerText(), /Not answered.*profit/s);
-  assert.notDeepEqual(await rows(await nextTurn(page, () => refusal.locator(".suggestion").click())), []);
+  assert.notDeepEqual(await rows(await nextTurn(page, () => refusal.locator(".offer").first().click())), []);
 });
 
 scenario("changing and removing chips", async (page) => {
@@ -123,7 +123,7 @@ scenario("a reload picks up a run, and Stop ends it", async (page) => {
   await turn.locator(".stage.started", { hasText: "Plan" }).waitFor();
   await page.reload();
   await turn.getByRole("button", { name: "Stop" }).click();
-  assert.match(await turn.locator(".notice").innerText(), /Blocked/);
+  assert.match(await turn.locator(".notice").innerText(), /^Stopped/);
 });
 
 scenario("on a phone: the menu, a memory, the theme and no sideways scroll", async (page) => {
@@ -139,4 +139,18 @@ scenario("on a phone: the menu, a memory, the theme and no sideways scroll", asy
 
   await rows(await ask(page, "Top 3 products by revenue"));
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+}, { viewport: { width: 360, height: 740 } });
+
+scenario("on a phone, Close leaves a receipt's Next free", async (page) => {
+  await page.goto("/");
+  await page.getByRole("button", { name: "Menu" }).click();
+  await Promise.all([page.waitForResponse("**/settings/data"), page.locator("[action='/settings/data'] select").selectOption("sample")]);
+  await page.goto("/");
+  await (await ask(page, "Total revenue")).locator(".figure").first().click();
+  for (const first of [9, 17]) {
+    await page.getByRole("link", { name: "Next" }).click();
+    await page.getByText(`${first}–${first + 7} of`).waitFor();
+    const [next, close] = await Promise.all([page.getByRole("link", { name: "Next" }), page.getByRole("button", { name: "Close" }).last()].map((each) => each.boundingBox()));
+    assert.ok(next.x + next.width <= close.x, `${JSON.stringify(next)} lies under ${JSON.stringify(close)}`);
+  }
 }, { viewport: { width: 360, height: 740 } });
