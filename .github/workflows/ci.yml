@@ -15,9 +15,12 @@ concurrency:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          # .ci/check_api.py reads the last release from the history.
+          fetch-depth: 0
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
@@ -27,6 +30,7 @@ jobs:
           path: |
             ~/.cargo/registry
             ~/.cache/till/target
+            ~/.cache/till/tools
           key: till-${{ runner.os }}-${{ hashFiles('Cargo.lock') }}
           restore-keys: till-${{ runner.os }}-
       - run: .ci/run
