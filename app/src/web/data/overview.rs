@@ -56,10 +56,13 @@ fn stats(dataset: &Dataset) -> Html {
     let counts: Html = (counts.into_iter().filter(|&(_, field, _)| dataset.has(field)))
         .map(|(label, _, count)| html! { <Stat label value=format::count(count) /> })
         .collect();
+    // Files with no return in them may simply not record returns.
+    let returns = (dataset.info().lines.returns > 0)
+        .then(|| html! { <Stat label="Returns" value=money(totals.returns) /> });
     html! {
         <div class="stats data-stats">
             <Stat label="Revenue" value=money(totals.revenue) note="net of returns" />
-            <Stat label="Returns" value=money(totals.returns) />
+            {returns}
             {counts}
         </div>
     }

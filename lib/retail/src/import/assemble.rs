@@ -141,7 +141,21 @@ fn settings(
         settings.name.clone_from(name);
     }
     settings.notes = distinct(sheets.iter().flat_map(|sheet| sheet.grid.caveats.iter().cloned()));
+    settings.notes.extend(uneven_fields(sheets));
     settings
+}
+
+/// A file that lacks a column of the others would lower some figures unnoticed.
+fn uneven_fields(sheets: &[Sheet]) -> impl Iterator<Item = String> {
+    [Field::Quantity, Field::Customer, Field::Country].into_iter().filter_map(|field| {
+        let has =
+            |sheet: &Sheet| sheet.mapping.has(field) || (field == Field::Quantity && sheet.has_quantity());
+        let lacking: Vec<_> =
+            sheets.iter().filter(|sheet| !has(sheet)).map(|sheet| &sheet.grid.source).collect();
+        (1..sheets.len())
+            .contains(&lacking.len())
+            .then(|| format!("The lines of {} have no {field}.", words::quoted_list(lacking)))
+    })
 }
 
 fn distinct(texts: impl Iterator<Item = String>) -> Vec<String> {

@@ -94,6 +94,14 @@ fn what_is_not_plainly_a_newer_copy_is_a_question_and_changes_nothing() {
 }
 
 #[test]
+fn answers_say_when_an_added_file_lacks_a_column() {
+    let shop = Shop::new(MAY);
+    shop.add("order,date,sku,amount\n3,2025-06-20,A,5\n");
+    let notes = shop.1.load_selected().unwrap().info().settings.notes.clone();
+    assert_eq!(notes, ["The lines of \"orders.csv (2)\" have no quantity."]);
+}
+
+#[test]
 fn a_return_in_a_later_file_does_not_replace_its_sale() {
     assert_eq!(Shop::new(MAY).add("order,date,sku,qty,price\n2,2025-06-03,A,-1,10\n").revenue, 20.0);
 }
