@@ -20,7 +20,7 @@ use till_agent::{Budget, Gate, Model, Prices, Reply, Request, Run, ScriptedModel
 use checks::Answer;
 pub use checks::Checker;
 pub use page::{answer, heading, say, show};
-pub use trace::{dollars, trace};
+pub use trace::{cost, dollars, trace};
 
 /// One phase of the Till workbook. With no options it plays a script and needs no key.
 #[derive(Parser)]
@@ -129,14 +129,14 @@ impl Lesson {
     }
 
     fn scripted(script: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Arc<dyn Model> {
-        // A script is free and instant. It acts out a bill and a wait, so that traces have both to show.
+        // A script is free and instant. It acts out tokens and a wait, so that traces have both to show.
         let billed = move |request: &Request| {
             let reply = script(request);
             let calls = reply.message.tool_calls.iter().map(|call| call.arguments.to_string().len());
             let bytes = reply.message.text.len() + calls.sum::<usize>();
             reply.with_usage(Usage::new(request.estimated_tokens(), bytes.div_ceil(3) as u64))
         };
-        let prices = Prices::new(1.0, 5.0);
+        let prices = Prices::new(0.0, 0.0);
         Arc::new(ScriptedModel::from_fn(billed).prices(prices).delay(Duration::from_millis(10)))
     }
 
@@ -152,8 +152,7 @@ impl Lesson {
 
     /// The same, with a gate in front of every tool.
     pub fn start_behind(&self, title: &str, gate: Gate) -> anyhow::Result<Run> {
-        let budget = Budget::default().turns(80);
-        let budget = if self.is_scripted() { budget } else { budget.cost_usd(0.50) };
+        let budget = Budget::default().turns(80).cost_usd(0.50);
         let label = self.model.as_ref().map_or(trace::SCRIPT.to_owned(), |model| model.label());
         let store = TraceStore::new(home().join("traces"));
         let run =

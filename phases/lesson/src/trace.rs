@@ -1,6 +1,6 @@
 //! A run's trace and its cost, both read from its events.
 
-use till_agent::{EventKind, Run, Verdict};
+use till_agent::{EventKind, Run, Totals, Verdict};
 
 use crate::page::{WIDTH, heading, line, say, wrap};
 
@@ -25,16 +25,27 @@ pub fn trace(run: &Run) {
     let totals = run.totals();
     let agents = totals.agents.iter().map(|agent| (agent.agent.as_str(), &agent.totals));
     for (name, used) in agents.chain([("All", &totals.total)]) {
-        let (read, written, cost) =
-            (used.usage.prompt_tokens(), used.usage.output_tokens, dollars(used.cost_usd));
+        let (read, written, cost) = (used.usage.prompt_tokens(), used.usage.output_tokens, cost(run, used));
         line(&format!(
             "  {name:<11} model calls {:>2}   tokens in {read:>6}, out {written:>5}   {cost}",
             used.model_calls
         ));
     }
-    if matches!(&first.kind, EventKind::RunStarted { model, .. } if model == SCRIPT) {
+    if is_scripted(run) {
         say("Nothing was billed. The script's tokens are estimates, priced at $1 and $5 a million.");
     }
+}
+
+/// What a part of `run` cost. A script is stored as free, and shown at what a small model might have charged.
+pub fn cost(run: &Run, used: &Totals) -> String {
+    let imagined = (used.usage.prompt_tokens() + 5 * used.usage.output_tokens) as f64 / 1e6;
+    dollars(if is_scripted(run) { Some(imagined) } else { used.cost_usd })
+}
+
+fn is_scripted(run: &Run) -> bool {
+    run.events()
+        .first()
+        .is_some_and(|it| matches!(&it.kind, EventKind::RunStarted { model, .. } if model == SCRIPT))
 }
 
 /// A cost. Where a model has no price it is unknown, not zero.

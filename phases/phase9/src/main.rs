@@ -12,7 +12,7 @@ use anyhow::Context;
 use till_agent::{Agent, AgentRun, EventKind, Run};
 use till_analyst::Home;
 use till_analyst::evals::{Case, GoldenSet};
-use till_lesson::{Lesson, answer, dollars, heading, say, show, trace};
+use till_lesson::{Lesson, answer, cost, heading, say, show, trace};
 use till_retail::Cell;
 use till_shop::{Shop, tables};
 
@@ -146,7 +146,12 @@ fn report(label: &str, trials: &[Trial<'_>]) -> Vec<Grade> {
         let (used, grade) = (trial.run.totals().total, format!("{:?}", grade(trial)));
         show(
             label,
-            format!("{grade:<7} {:<22} {:>6} ms  {}", trial.case.id, used.elapsed_ms, dollars(used.cost_usd)),
+            format!(
+                "{grade:<7} {:<22} {:>6} ms  {}",
+                trial.case.id,
+                used.elapsed_ms,
+                cost(&trial.run, &used)
+            ),
         );
     }
     trials.iter().map(grade).collect()
