@@ -8,6 +8,7 @@ import argparse
 import os
 import tempfile
 import time
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,16 @@ import nbformat
 from nbclient import NotebookClient
 
 HERE = Path(__file__).resolve().parent
+# A cell that ends in anything else is an expression, whose value the kernel displays.
+STATEMENT_ENDS = (";", "}")
 
 
 def read(path: Path) -> Any:
     return nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+
+
+def first_cell(path: Path) -> str:
+    return next(str(cell.source) for cell in read(path).cells if cell.cell_type == "code")
 
 
 def as_rust(paths: list[Path]) -> str:
@@ -28,7 +35,7 @@ def as_rust(paths: list[Path]) -> str:
         for cell in read(path).cells:
             if cell.cell_type == "code":
                 code = "\n".join(line for line in cell.source.splitlines() if not line.startswith(":"))
-                lines.append(code if code.endswith(";") else f"{code}.evcxr_display();")
+                lines.append(code if code.endswith(STATEMENT_ENDS) else f"{code}.evcxr_display();")
         lines.append("}")
     return "\n".join([*lines, "Ok(())", "}"])
 
@@ -43,13 +50,15 @@ def execute(path: Path, client: NotebookClient) -> None:
         client.execute_cell(cell, index, execution_count=count)
         seconds.append(f"{time.monotonic() - started:.0f}")
         # The kernel reports a failed `?` as text on stderr, and the cell as a success.
-        has_display = any("text/html" in output.get("data", {}) for output in cell.outputs)
-        if not has_display and not cell.source.endswith(";"):
+        # Cargo's progress goes there too, and would put local paths in the notebook.
+        shown = [output for output in cell.outputs if output.get("name") != "stderr"]
+        # A cell that ends in a loop has the value (), which says nothing.
+        shown = [output for output in shown if output.get("data") != {"text/plain": "()"}]
+        if not shown and ("println!" in cell.source or not cell.source.endswith(STATEMENT_ENDS)):
             raise SystemExit(f"{path.name}: cell {index} displayed nothing: {cell.outputs}")
-        # Cargo's progress would put local paths in the notebook.
-        cell.outputs = [output for output in cell.outputs if output.output_type != "stream"]
+        cell.outputs = shown
     nbformat.write(notebook, path)  # type: ignore[no-untyped-call]
-    print(f"{path.name}: seconds for each cell: {', '.join(seconds)}")
+    print(f"{path.name}: seconds for each cell: {', '.join(seconds)}", flush=True)
 
 
 def main() -> None:
@@ -62,17 +71,20 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as empty_home:
         os.environ["TILL_HOME"] = empty_home
-        client = NotebookClient(
-            read(args.notebooks[0]),
-            timeout=3600,
-            startup_timeout=600,
-            record_timing=False,
-            resources={"metadata": {"path": HERE}},
-        )
-        # A new kernel analyses every dependency again, so the notebooks share one. Each opens its own `till`.
-        with client.setup_kernel():
-            for path in args.notebooks:
-                execute(path, client)
+        # A new kernel analyses every dependency again, so notebooks with the same first cell share one.
+        for _, group in groupby(sorted(args.notebooks, key=first_cell), key=first_cell):
+            paths = list(group)
+            client = NotebookClient(
+                read(paths[0]),
+                timeout=3600,
+                startup_timeout=600,
+                record_timing=False,
+                coalesce_streams=True,
+                resources={"metadata": {"path": HERE}},
+            )
+            with client.setup_kernel():
+                for path in paths:
+                    execute(path, client)
 
 
 if __name__ == "__main__":
