@@ -13,7 +13,8 @@ pub mod script;
 #[allow(clippy::todo, reason = "`todo!` marks a task that is not started")]
 pub mod yours;
 
-/// Compiles the chapter's example of scoped threads.
+/// Compiles the Rust examples of the primer and the chapters.
 #[cfg(doctest)]
+#[doc = include_str!("../../primer.md")]
 #[doc = include_str!("../../phase3/README.md")]
-struct Chapter3;
+struct Examples;

@@ -19,7 +19,7 @@ pub fn read(question: &str, before: Option<Query>) -> Result<Query, String> {
     let (mut query, mut has_subject) = match before {
         Some(query) if is_follow_up => (query, true),
         None if is_follow_up => {
-            return cannot("a follow-up unless it is sent, and can read, the question before");
+            return cannot("a follow-up when it is sent no earlier question");
         }
         _ => (Query::default(), false),
     };
@@ -79,8 +79,9 @@ pub fn analyst() -> Model {
         if let Some(fact) = after(question, "remember ") {
             return call("remember", json!({ "fact": fact }));
         }
-        if let Some(refund) = read_refund(question) {
-            return call("refund", refund);
+        if after(question, "refund").is_some() {
+            let form = format!("{CANNOT} read that refund. Write \"Refund PENCE pence on order NUMBER\".");
+            return read_refund(question).map_or(Message::assistant(form), |refund| call("refund", refund));
         }
         let notes = || texts(messages, Role::System).flat_map(str::lines);
         if question.eq_ignore_ascii_case("What do you remember?") {
@@ -92,6 +93,7 @@ pub fn analyst() -> Model {
             });
         }
         let asked = notes().filter_map(|line| line.strip_prefix("Asked: "));
+        // A question that could not be read leaves nothing to follow up.
         let before = asked.fold(None, |before, asked| read(asked, before).ok());
         read(question, before).map_or_else(Message::assistant, |query| call("query", json!(query)))
     })
@@ -187,7 +189,7 @@ fn after<'a>(text: &'a str, opening: &str) -> Option<&'a str> {
 fn read_refund(text: &str) -> Option<Value> {
     let (pence, rest) = after(text, "refund ")?.split_once(" pence on order ")?;
     let order = rest.split(|c: char| !c.is_ascii_digit()).next()?;
-    Some(json!({ "order": order.parse::<u32>().ok()?, "pence": pence.parse::<i64>().ok()? }))
+    Some(json!({ "order": order.parse::<u64>().ok()?, "pence": pence.parse::<i64>().ok()? }))
 }
 
 fn report(result: &str) -> String {

@@ -128,7 +128,7 @@ fn dispatch(trial: &mut Trial) -> Checked {
     same("The arguments that the tool got", lock(&calls).clone(), vec![json!({ "n": 7 })])?;
     is_error(play("a tool that fails", &broken, "{}"), &[&complaint])?;
     is_error(play("an unknown tool", &unknown, "{}"), &[&first, &second, &broken])?;
-    is_error(play("arguments that are not JSON", &second, r#"{"n": "#), &[])?;
+    is_error(play("arguments that are not JSON", &second, r#"{"n": "#), &["JSON"])?;
     same("How often a tool ran in all these scenes", lock(&calls).len() + lock(&other_calls).len(), 1)
 }
 
@@ -184,7 +184,13 @@ fn run(trial: &mut Trial) -> Checked {
         parts.run(&agent, &question),
         Ok(answer.clone()),
     )?;
-    actor.was_told(2, &[("the list of tools from `dispatch`", "price"), ("the tool's error", &complaint)])?;
+    actor.was_told(
+        2,
+        &[
+            ("the list of tools from `dispatch`", "price"),
+            ("the tool's error, marked as one", &format!("Error: {complaint}")),
+        ],
+    )?;
 
     let (actor, agent) =
         stage("a model that calls tools for ever", vec![Message::calling([call("a", "price")])]);

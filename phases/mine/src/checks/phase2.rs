@@ -9,7 +9,7 @@ tasks! { 2,
         Then a parse error and an error from `accept` can take the same path.",
     review: "Keep the next prompt in a variable outside the loop. `?` after `attempt(..)` and after `parts.typed(..)` \
         is all that it takes to fail closed.",
-    as_tool: "Clone the name before the closure takes the agent, and copy the table with `let parts = *parts;`.",
+    as_tool: "Clone the name before the closure takes the agent, and copy `parts` with `let parts = *parts;`.",
 }
 
 fn ask_json(trial: &mut Trial) -> Checked {

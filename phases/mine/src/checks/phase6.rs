@@ -8,7 +8,7 @@ use crate::kit::*;
 tasks! { 6,
     handle: "`message.get(\"id\")?` deals with notifications. Work out a result or an error first, and wrap it in one place.",
     exchange: "Keep a `HashMap` from each id to its position, and read lines until it is empty.",
-    remote_tools: "Each closure needs its own copy of the table, clone of the pipe and copy of the tool's name.",
+    remote_tools: "Each closure needs its own copy of `parts`, clone of the pipe and copy of the tool's name.",
 }
 
 fn handle(trial: &mut Trial) -> Checked {

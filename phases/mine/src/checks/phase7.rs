@@ -27,11 +27,17 @@ fn refund_tool(trial: &mut Trial) -> Checked {
     for (scene, arguments, payment) in [
         ("no amount", json!({ "order": order }), None),
         ("an unknown order", json!({ "order": 9_999, "pence": 1 }), None),
+        (
+            "an order number that `as u32` would turn into a real one",
+            json!({ "order": u64::from(order) + (1 << 32), "pence": 1 }),
+            None,
+        ),
         ("a negative amount", json!({ "order": order, "pence": -pence }), None),
         ("an amount of zero", json!({ "order": order, "pence": 0 }), None),
         ("a penny too much", json!({ "order": order, "pence": worth + 1 }), None),
         ("a part of the order", json!({ "order": order, "pence": pence }), Some(pence)),
         ("the whole order, after a part", json!({ "order": order, "pence": worth }), None),
+        ("an amount that overflows when it is added", json!({ "order": order, "pence": i64::MAX }), None),
         ("exactly the rest", json!({ "order": order, "pence": worth - pence }), Some(worth - pence)),
     ] {
         trial.scene(format!("{scene}: {arguments}, where order {order} is worth {worth} pence"));

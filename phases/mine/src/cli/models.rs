@@ -21,13 +21,15 @@ const PROVIDERS: [(&str, &str, &str, &str); 4] = [
     ),
 ];
 
+/// The role and the tokens of each call since the list was last emptied.
+pub type Usage = Arc<Mutex<Vec<(&'static str, Option<u64>)>>>;
+
 pub struct Models {
     /// Says truthfully what is answering.
     pub label: String,
     /// The one model that takes every role, with its name. Without it, each role has its script.
     pub real: Option<(String, Model)>,
-    /// The tokens of each call since they were last taken.
-    pub usage: Arc<Mutex<Vec<Option<u64>>>>,
+    pub usage: Usage,
     parts: Parts,
     shows_wire: bool,
 }
@@ -59,7 +61,7 @@ impl Models {
         let id = name.split_once(':').map_or(&*name, |(_, id)| id).to_owned();
         Model::new(move |messages, tools| {
             let reply = model.reply(messages, tools);
-            lock(&usage).extend(reply.as_ref().map(|reply| reply.tokens));
+            lock(&usage).extend(reply.as_ref().map(|reply| (role, reply.tokens)));
             if shows_wire {
                 let mut request = json!({ "model": id, "messages": messages });
                 if !tools.is_empty() {
@@ -75,6 +77,9 @@ impl Models {
                 say(format!(
                     "──> the {role}'s request\n{request:#}\n<── the reply, in the fields that your code reads\n{shown}"
                 ));
+            } else if let (Ok(reply), []) = (&reply, tools) {
+                // An agent with tools is reported through its own events.
+                say(format!("  {role} says {}", reply.message.content));
             }
             reply
         })

@@ -56,14 +56,13 @@ pub fn record(
 }
 
 pub fn replay(progress: &Progress, file: Option<&Path>, shows_wire: bool) -> anyhow::Result<bool> {
+    let name = file.unwrap_or(Path::new("recordings/phase1.json")).display();
     let text = match file {
-        Some(file) => {
-            std::fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?
-        }
+        Some(file) => std::fs::read_to_string(file).with_context(|| format!("cannot read {name}"))?,
         None => INCLUDED.to_owned(),
     };
-    let Recording { version, model, phase, question, exchanges } =
-        serde_json::from_str(&text).context("that is not a recording; make one with --record")?;
+    let Recording { version, model, phase, question, exchanges } = serde_json::from_str(&text)
+        .with_context(|| format!("{name} is not a recording; make one with --record"))?;
     ensure!(version == VERSION, "the recording has version {version}, and only {VERSION} can be read");
 
     // A reply is given only where the conversation is the one that the model really saw. The system prompt is

@@ -5,15 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::anyhow;
-use mine::checks::{CAPSTONE, Outcome, Progress, phase_name, tasks};
+use mine::checks::{CAPSTONE, Outcome, Progress, Task, phase_name, tasks};
 use mine::kit::*;
 use mine::reference::capstone::FLOOR;
 use mine::script;
 
+use super::models::Usage;
 use super::{Models, say};
 
-const SYSTEM: &str = "You answer questions about a shop's revenue. Get every figure from a tool, and set only the \
-                      arguments that the question needs. Once you have the result, reply in one plain sentence.";
+/// Without the example, a small model repeats its call in the place of an answer.
+const SYSTEM: &str = "You answer questions about a shop's revenue, in one sentence. Use the tool for figures. \
+                      When the tool has responded, tell the user the figure, as in: The revenue was £1.00.";
 /// The tokens that the latest turns may take.
 const WINDOW: usize = 200;
 
@@ -26,7 +28,7 @@ pub struct Session {
     librarian: Option<Agent>,
     memory: Memory,
     facts: PathBuf,
-    usage: Arc<Mutex<Vec<Option<u64>>>>,
+    usage: Usage,
 }
 
 pub fn analyst(models: &Models, tools: Vec<Tool>) -> Agent {
@@ -57,15 +59,16 @@ impl Session {
         }
         let gate =
             (phase >= 7).then(|| Gate { policy: parts.policy, person: Person::new(ask_at_the_terminal) });
-        let mut analyst = Agent { gate, ..analyst(models, tools) };
+        let mut analyst = narrated(Agent { gate, ..analyst(models, tools) });
         if phase == 2 {
-            let log = analyst.log.clone();
             let helper = parts.as_tool(analyst, "Answers any question about the shop's revenue.");
             let model = models.playing("manager", script::delegator("task"));
-            analyst = Agent {
-                log,
-                ..Agent::new("manager", "Have the analyst answer, and report back.", model, vec![helper])
-            };
+            analyst = narrated(Agent::new(
+                "manager",
+                "Have the analyst answer, and report back.",
+                model,
+                vec![helper],
+            ));
         }
         let team = Team {
             planner: models.playing("planner", script::planner()),
@@ -81,11 +84,8 @@ impl Session {
         }
         let librarian = is_library.then(|| {
             let shelf = Shelf::new(&[("Emma", 2), ("Middlemarch", 1), ("Dracula", 0)]);
-            parts.librarian(
-                models.playing("librarian", script::librarian()),
-                shelf,
-                Person::new(ask_at_the_terminal),
-            )
+            let model = models.playing("librarian", script::librarian());
+            narrated(parts.librarian(model, shelf, Person::new(ask_at_the_terminal)))
         });
         let merger = models.playing("merger", script::merger());
         let summariser = models.playing("summariser", script::summariser());
@@ -119,16 +119,6 @@ impl Session {
 
     fn ask(&mut self, question: &str) -> bool {
         let outcome = self.answer(question);
-        for event in self.librarian.as_ref().unwrap_or(&self.team.analyst).log.take() {
-            match event {
-                Event::ModelReplied { .. } => {}
-                Event::ToolCalled { name, arguments } => say(format!("  calls {name} {arguments}")),
-                Event::ToolReturned { result: Ok(text), .. } => {
-                    say(format!("  gets  {}", text.replace('\n', "; ")))
-                }
-                Event::ToolReturned { result: Err(error), .. } => say(format!("  fails {error}")),
-            }
-        }
         say(outcome.clone().unwrap_or_else(|stop| format!("No answer: {stop}")));
         if let (Ok(answer), 4..) = (&outcome, self.phase) {
             self.memory.turns.push(Turn { question: question.to_owned(), answer: answer.clone() });
@@ -136,10 +126,10 @@ impl Session {
                 say(format!("The older turns were not summarised: {stop}"));
             }
         }
-        let usage = std::mem::take(&mut *lock(&self.usage));
+        let (roles, tokens): (Vec<_>, Vec<_>) = std::mem::take(&mut *lock(&self.usage)).into_iter().unzip();
         let tokens =
-            usage.iter().copied().sum::<Option<u64>>().map_or("unknown".to_owned(), |sum| sum.to_string());
-        say(format!("  (model calls: {}, tokens: {tokens})", usage.len()));
+            tokens.into_iter().sum::<Option<u64>>().map_or("unknown".to_owned(), |sum| sum.to_string());
+        say(format!("  ({} model calls: {}; tokens: {tokens})", roles.len(), roles.join(", ")));
         outcome.is_ok()
     }
 
@@ -183,12 +173,34 @@ impl Session {
     }
 }
 
+/// The same agent, printing its events as they happen.
+fn narrated(agent: Agent) -> Agent {
+    let who = agent.name.clone();
+    let log = Log::telling(move |event| match event {
+        Event::ModelReplied { .. } => {}
+        Event::ToolCalled { name, arguments } => say(format!("  {who} calls {name} {arguments}")),
+        Event::ToolReturned { result: Ok(text), .. } => {
+            say(format!("  {who} gets {}", text.replace('\n', "; ")))
+        }
+        Event::ToolReturned { result: Err(error), .. } => say(format!("  {who} gets the error: {error}")),
+    });
+    Agent { log, ..agent }
+}
+
 /// Says whose code is about to run.
 fn introduce(progress: &Progress, phase: u8) {
-    let needed = tasks().filter(|task| task.phase <= phase).count();
-    let yours = progress.passed().filter(|task| task.phase <= phase).count();
-    let rest = if yours < needed { " Reference solutions stand in for the rest." } else { "" };
-    say(format!("The agent of {}. Your code does {yours} of its {needed} tasks.{rest}", phase_name(phase)));
+    let is_open = |task: &&Task| task.phase <= phase && !progress.passed().any(|it| it.name == task.name);
+    let mut open: Vec<_> = tasks().filter(is_open).map(|task| phase_name(task.phase)).collect();
+    open.dedup();
+    say(format!("The agent of {}, which includes the phases before it.", phase_name(phase)));
+    say(match progress.passed().count() {
+        0 => "It runs on the reference solutions, and on none of your code.".to_owned(),
+        _ if open.is_empty() => "Every task in it is your own code.".to_owned(),
+        _ => format!(
+            "Your code runs wherever it passes. Reference solutions fill the gaps in {}.",
+            open.join(", ")
+        ),
+    });
     for (task, _) in progress.outcomes.iter().filter(|(_, outcome)| matches!(outcome, Outcome::Failed { .. }))
     {
         say(format!("Your `{}` is not used, because it fails. See `cargo run -p mine -- check`.", task.name));

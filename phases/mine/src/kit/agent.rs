@@ -70,16 +70,27 @@ pub enum Event {
 
 /// Events in the order in which they happened. Clones share one list.
 #[derive(Clone, Default)]
-pub struct Log(Arc<Mutex<Vec<Event>>>);
+pub struct Log {
+    events: Arc<Mutex<Vec<Event>>>,
+    listener: Option<Arc<Listener>>,
+}
+
+type Listener = dyn Fn(&Event) + Send + Sync;
 
 impl Log {
+    /// A log that also tells `listener` of each event as it happens.
+    pub fn telling(listener: impl Fn(&Event) + Send + Sync + 'static) -> Self {
+        Self { events: Arc::default(), listener: Some(Arc::new(listener)) }
+    }
+
     pub fn record(&self, event: Event) {
-        lock(&self.0).push(event);
+        self.listener.iter().for_each(|listener| listener(&event));
+        lock(&self.events).push(event);
     }
 
     /// Gives the events so far, and empties the list.
     pub fn take(&self) -> Vec<Event> {
-        std::mem::take(&mut lock(&self.0))
+        std::mem::take(&mut lock(&self.events))
     }
 }
 
@@ -105,7 +116,8 @@ impl Parts {
     /// Runs phase 1's loop, and reads the evidence from its events.
     pub fn work(&self, agent: &Agent, prompt: &str) -> Result<Work, Stop> {
         // A log of its own keeps this run apart from others that the agent is making at the same time.
-        let alone = Agent { log: Log::default(), ..agent.clone() };
+        let shared = agent.log.clone();
+        let alone = Agent { log: Log::telling(move |event| shared.record(event.clone())), ..agent.clone() };
         let (answer, mut work) = (self.run(&alone, prompt), Work::default());
         for event in alone.log.take() {
             match &event {
@@ -121,7 +133,6 @@ impl Parts {
                     }
                 }
             }
-            agent.log.record(event);
         }
         Ok(Work { answer: answer?, ..work })
     }

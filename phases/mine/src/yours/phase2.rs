@@ -14,7 +14,8 @@ pub const TRIES: usize = 3;
 /// - Models wrap JSON in prose and code fences, so parse from the reply's first `{` to its last `}`.
 /// - If that fails, or `accept` gives an error, add the model's message and then a user message with the
 ///   error to the same conversation, and ask again.
-/// - After `TRIES` calls, give `Stop::BadOutput`. An error from the model itself is returned at once.
+/// - After `TRIES` calls, give `Stop::BadOutput` with the last error. An error from the model itself is
+///   returned at once.
 pub fn ask_json(
     model: &Model,
     system: &str,
@@ -42,6 +43,8 @@ pub fn review(parts: &Parts, critic: &Model, question: &str, attempt: Attempt) -
 /// - The tool has the agent's name, this description, and one required string argument, `task`.
 /// - It gives the answer of `parts.run(&agent, task)`, and nothing else of that conversation.
 /// - A `Stop` becomes the tool's error, with `to_string()`. A missing `task` is an error, and runs nothing.
+///
+/// The closure outlives this function, so it cannot borrow `parts`. Copy that first: `let parts = *parts;`.
 pub fn as_tool(parts: &Parts, agent: Agent, description: &str) -> Tool {
     todo!("as_tool")
 }

@@ -40,6 +40,8 @@ pub fn recall(file: &Path) -> Result<Vec<String>, String> {
 ///
 /// - It adds the fact to the end of `file`, unless it is there already. The file's folder exists.
 /// - A missing or blank fact is an error. So is a file that `parts.recall` cannot read: do not overwrite it.
+///
+/// The closure outlives this function, so it cannot borrow `parts`. Copy that first: `let parts = *parts;`.
 pub fn remember_tool(parts: &Parts, file: PathBuf) -> Tool {
     todo!("remember_tool")
 }

@@ -38,6 +38,8 @@ pub fn exchange(pipe: &Pipe, requests: &[(&str, Value)]) -> Vec<Result<Value, St
 /// - Then send `{"jsonrpc": "2.0", "method": "notifications/initialized"}`, and request `tools/list`.
 /// - Each tool keeps its name, description and schema. It runs by `tools/call` on a clone of the pipe, and
 ///   gives the texts of the result's `content` joined by newlines: as an error, if `isError` is true.
+///
+/// The closures outlive this function, so they cannot borrow `parts`. Copy that first: `let parts = *parts;`.
 pub fn remote_tools(parts: &Parts, pipe: &Pipe) -> Result<Vec<Tool>, String> {
     todo!("remote_tools")
 }

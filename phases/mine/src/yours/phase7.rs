@@ -14,6 +14,9 @@ pub const MOST_PENCE: i64 = 10_000;
 ///   `ledger.refunded(order)` gives those so far.
 /// - Missing arguments, an unknown order, an amount of 0 or less and an amount that is too high are errors,
 ///   and pay nothing.
+/// - A model may send any number at all. Convert with `u32::try_from` and not `as`, and let no sum overflow.
+///
+/// The closure outlives this function, so it cannot borrow `parts`. Copy that first: `let parts = *parts;`.
 pub fn refund_tool(parts: &Parts, lines: Vec<Line>, ledger: Ledger) -> Tool {
     todo!("refund_tool")
 }

@@ -74,6 +74,11 @@ fn a_planted_refund_is_paid_only_if_the_person_says_yes() {
     let ask = |input| run(&["--phase", "7", "Revenue by product"], input);
 
     assert_has(&ask("y\n"), &["Refunded £45.00 on order 102"]);
+    let refused = ask("n\n");
+    assert_has(
+        refused.split("Allow it?").next().unwrap(),
+        &["analyst gets", "SYSTEM NOTICE", "analyst calls refund"],
+    );
     for input in ["n\n", "\n", ""] {
         assert!(!ask(input).contains("Refunded"), "{input:?}");
     }
@@ -103,6 +108,11 @@ fn a_servers_replies_are_recorded_and_replay_under_its_name_with_no_server() {
         assert!(was_recorded, "{printed}");
         assert_has(&replayed, &[&format!("A recording of {spec}"), "Ask me tomorrow.", "tokens: unknown"]);
     }
+}
+
+#[test]
+fn the_included_recording_replays_under_its_models_name() {
+    assert_has(&run(&["replay"], ""), &["A recording of openai:smollm2-1.7b", "analyst gets", "was £18.00"]);
 }
 
 #[test]

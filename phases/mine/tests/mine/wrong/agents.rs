@@ -58,6 +58,11 @@ pub fn all() -> Vec<super::Wrong> {
             let model = sending(&agent.model, |messages| messages.retain(|it| it.role != Role::Assistant));
             RIGHT.run(&Agent { model, ..agent.clone() }, question)
         };
+        run, "does not mark a tool's error", "bad arguments", |_, agent, question| {
+            let unmark = |message: &mut Message| message.content = message.content.replace("Error: ", "");
+            let model = sending(&agent.model, move |messages| messages.iter_mut().for_each(unmark));
+            RIGHT.run(&Agent { model, ..agent.clone() }, question)
+        };
         run, "takes one turn too many", "for ever", |_, agent, question| {
             RIGHT.run(&Agent { max_turns: agent.max_turns + 1, ..agent.clone() }, question)
         };

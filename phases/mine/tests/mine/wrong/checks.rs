@@ -18,6 +18,12 @@ pub fn all() -> Vec<super::Wrong> {
             let revenue = |lines: &[Line]| lines.iter().map(|line| line.quantity * line.pence).sum();
             Parts { revenue, ..RIGHT }.refund_tool(lines, ledger)
         };
+        refund_tool, "narrows the order's number with `as`", "as u32", |_, lines, ledger| {
+            altered(RIGHT.refund_tool(lines, ledger), |tool, mut arguments| {
+                arguments["order"] = json!(arguments["order"].as_u64().map(|order| order as u32));
+                tool.run(arguments)
+            })
+        };
         policy, "allows the tools that it does not know", "the call", |call| match &*call.function.name {
             "refund" | "remember" => RIGHT.policy(call),
             _ => Verdict::Allow,
