@@ -8,6 +8,9 @@ use super::scan::{Ask, Count, Item, Pointer, Token, Topic};
 /// Words that make a statement a condition on the answer, so that it cannot be passed over.
 const CONDITIONS: &str = "only|solely|specifically|interested|focus|focusing|focused|care|concerned|assume|assuming|\
                           considering|consider|limited|restricted|talking|referring|except|unless|if";
+/// Words that open a question, or a phrase that may narrow one.
+const LEADS_INTO_REQUEST: &str =
+    "why|is|are|was|were|do|does|did|has|have|can|could|any|in|for|from|on|at|with|among|by";
 const SUBJECTS: &str = "i|im|we|my|our|it|this|that|there is|there are|they|he|she|you|someone|somebody";
 const STATIVE: &str = "is|are|was|were|am|does|did|'s|'re|'m|'ve|has|have|had|want|wants|needs|asked|asks|keeps|says|said|thinks|seems|looks";
 
@@ -26,21 +29,27 @@ pub(super) fn split(items: &[Item]) -> Parts {
     let mut kept: Vec<Item> = Vec::new();
     let items = &without_askers(items);
     for sentence in items.split_inclusive(|item| item.token == Token::Stop) {
-        let is_all_background = !sentence.iter().any(|item| {
-            item.token.is_opener() || item.token.is_rank() || matches!(item.token, Token::Metric(_))
-        });
-        let pieces =
-            if is_all_background && is_background(sentence) { vec![sentence] } else { pieces(sentence) };
+        // A whole sentence before the question needs no subject to be background: "Customer 14911 just rang."
+        let is_followed = |part: &[Item]| {
+            items.iter().any(|item| {
+                item.token.is_opener() && part.last().is_some_and(|last| item.span.start >= last.span.end)
+            })
+        };
+        let is_remark = sentence.len() > 3
+            && is_followed(sentence)
+            && !sentence[0].is(LEADS_INTO_REQUEST)
+            && !sentence[0].token.is_opener();
+        let has_request = any(sentence, |token| token.is_opener() || token.is_rank() || token.is_metric());
+        let is_whole = !has_request && is_background(sentence, is_remark);
+        let pieces = if is_whole { vec![sentence] } else { pieces(sentence) };
         for piece in pieces {
             // After the request, only "I ..." is surely about the asker: "it should be ..." is about the answer.
-            let is_late = has_head(&kept) && !piece.iter().take(2).any(|item| item.is("i|im|my|because|cos"));
-            let is_followed = || {
-                items.iter().any(|item| {
-                    item.token.is_opener()
-                        && piece.last().is_some_and(|last| item.span.start >= last.span.end)
-                })
-            };
-            if is_background(piece) && (!is_late || is_followed()) {
+            let is_late = has_head(&kept)
+                && !piece
+                    .iter()
+                    .take(2)
+                    .any(|item| item.is("i|im|my|because|cos|trying to|wondering|thinking"));
+            if is_background(piece, is_whole) && (!is_late || is_followed(piece)) {
                 parts.ignore(piece);
                 parts.background.extend_from_slice(piece);
                 kept.extend(piece.last().filter(|item| item.token == Token::Stop).cloned());
@@ -109,14 +118,14 @@ fn pieces(sentence: &[Item]) -> Vec<&[Item]> {
 }
 
 /// A statement about the asker's day, with words that the grammar does not know and no request in it.
-fn is_background(piece: &[Item]) -> bool {
+fn is_background(piece: &[Item], is_remark: bool) -> bool {
     let is_lead_in = |item: &&Item| {
         item.token == Token::Aside || item.is("and|but|as|since|because|cos|so|just|ok|okay|right")
     };
     let piece = &piece[piece.iter().take_while(is_lead_in).count()..];
     let is_chat = any(piece, Token::is_foreign)
         || !piece.iter().any(|item| is_meaningful(item) && !matches!(item.token, Token::Pointer(_)));
-    is_statement(piece)
+    (is_remark || is_statement(piece))
         && is_chat
         && !asks_for_figure(piece)
         && !may_narrow(piece)
@@ -129,22 +138,12 @@ fn any(items: &[Item], is_it: fn(&Token) -> bool) -> bool {
 
 /// Whether it opens as a statement does: with a subject, or as "preparing the slides".
 fn is_statement(piece: &[Item]) -> bool {
-    let Some(first) = piece.first() else { return false };
-    // An unknown word that ends in "s" is taken for a verb: "Spain worries me", "the board meets".
-    let has_unknown_verb = match &piece[usize::from(first.is("the"))..] {
-        [name, verb, ..] => {
-            let is_subject =
-                matches!(name.token, Token::Value(_)) || first.is("the") && name.token == Token::Unknown;
-            is_subject && verb.token == Token::Unknown && verb.text.ends_with('s')
-        }
-        _ => false,
-    };
+    let Some(first) = piece.first().filter(|first| !first.is("why|how come|will")) else { return false };
     let has_stative_verb = (first.token.is_foreign() || first.token.is_term() || first.is("the|sales"))
         && piece.iter().skip(1).take(4).any(|item| item.is(STATIVE));
     first.is(SUBJECTS)
         || first.token.is_foreign() && first.text.ends_with("ing")
-        || first.is("doing|getting|making|putting|looking at")
-        || has_unknown_verb
+        || first.is("been|doing|getting|making|putting|looking at|trying to|wondering")
         || has_stative_verb
 }
 
@@ -177,6 +176,7 @@ fn may_narrow(piece: &[Item]) -> bool {
     let restricts = |item: &Item| {
         item.is(CONDITIONS)
             || matches!(item.token, Token::Exclude | Token::Excluded)
+                && (!item.is("out") || piece.iter().any(|item| item.is("take|taking")))
             || item.is("i mean|i meant|mean")
     };
     // "Wholesale customers" may be whom the question is about.
@@ -184,7 +184,10 @@ fn may_narrow(piece: &[Item]) -> bool {
         let is_rows = matches!(pair[1].token, Token::Noun(_, Count::Many))
             && pair[1].token.counted().is_some()
             || pair[1].is("sales|revenue");
-        pair[0].token.is_foreign() && !pair[0].text.ends_with("ing") && is_rows
+        pair[0].token.is_foreign()
+            && !pair[0].text.ends_with("ing")
+            && !pair[0].is("few|several|many|couple")
+            && is_rows
     };
     piece.iter().any(restricts) || piece.windows(2).any(qualifies)
 }

@@ -14,7 +14,6 @@ mod calendar;
 mod catalogue;
 mod clauses;
 mod data;
-mod fairness;
 mod follow_up;
 mod grammar;
 mod grounding;

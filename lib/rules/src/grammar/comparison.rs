@@ -254,14 +254,14 @@ impl Clause<'_> {
                     ))
                 }
                 // "How are sales compared with last year" sets this year against it.
-                (None, None)
-                    if self.is(at, "last year|last quarter|last month|last week")
-                        && self
-                            .previous_if(at, |token| *token == Token::Versus)
-                            .or(self.is(at.wrapping_sub(1), "up on|down on|up or down|from|on").then_some(at))
-                            .is_some() =>
-                {
-                    self.items[at].text.replace("last", "this").parse().ok().map(|this| (dates.period, this))
+                (None, None) if self.is_set_against(at) => {
+                    let unit = self
+                        .calendar
+                        .unit(dates.period)
+                        .filter(|unit| dates.is_relative || *unit == Dimension::Year);
+                    let this = unit.and_then(|unit| format!("this_{unit}").parse().ok());
+                    this.filter(|&this| !self.calendar.overlap(this, dates.period))
+                        .map(|this| (dates.period, this))
                 }
                 (None, None) => self.period_before(dates.period).map(|before| (before, dates.period)),
             };
@@ -288,6 +288,14 @@ impl Clause<'_> {
         };
         self.take(at);
         Ok(own.map(|own| vec![other, own]))
+    }
+
+    /// Whether a period follows "than", "against" or "up on".
+    fn is_set_against(&self, at: usize) -> bool {
+        let is_change_on = self.has_change()
+            && self.is(at.wrapping_sub(1), "up on|down on|from|on")
+            && self.items[at].text.starts_with("last");
+        self.previous_if(at, |token| *token == Token::Versus).is_some() || is_change_on
     }
 
     /// "Grew in 2011" is against 2010. "Gained customers in 2011" is not a change at all.

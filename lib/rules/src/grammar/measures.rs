@@ -70,9 +70,10 @@ impl Clause<'_> {
         let mut named = self.all(Token::is_metric);
         self.check_listed(&named)?;
         let is_ranking_named = self.ranking_metric.is_some_and(|at| named.contains(&at));
-        let is_extra = named
-            .first()
-            .is_some_and(|&at| self.says(at.saturating_sub(3)..at, "and|their|its") && !is_ranking_named);
+        let is_extra = named.first().is_some_and(|&at| {
+            self.says(at.saturating_sub(3)..at, "and|their|its|along with|alongside|plus")
+                && !is_ranking_named
+        });
         named.sort_by_key(|&at| Some(at) != self.ranking_metric);
         let mut metrics: Vec<Metric> = named
             .iter()
@@ -221,7 +222,9 @@ impl Clause<'_> {
             Some(metric) if is_many && is_listed => Token::Metric(metric),
             // "In a single order" is not said of the total.
             Some(Metric::Orders)
-                if !is_many && !is_filtered && !self.left.get(at + 1).is_some_and(Token::is_metric) =>
+                if !is_many
+                    && !is_filtered
+                    && (self.items[at].text.contains(' ') || self.says(at.saturating_sub(2)..at, "in")) =>
             {
                 token
             }

@@ -1,6 +1,6 @@
 //! What the rows are: groupings, rankings and lists.
 
-use till_retail::{Bound, Comparison, Dimension, Field, Metric, Sort, Summary};
+use till_retail::{Bound, Comparison, Dimension, Field, FilterOp, Metric, Sort, Summary};
 
 use super::{Clause, Outcome};
 use crate::refusal::Refusal;
@@ -94,6 +94,7 @@ impl Clause<'_> {
             .clone()
             .filter(|_| self.slots.query.summary.is_some() && self.counted.is_none());
         let is_singular = self.rank_subject(&words)?;
+        self.unpin_subject(&words)?;
         self.rank_length(&mut rank, &words)?;
         rank.is_singular = is_singular && !(self.slots.subject.is_none() && self.says_anywhere("were|are"));
         self.rank_ends(&mut rank, &words)?;
@@ -137,6 +138,19 @@ impl Clause<'_> {
         }
         self.slots.rank = Some(rank);
         Ok(())
+    }
+
+    /// "Is Spain our biggest market?" ranks all the countries, since any country is the first among itself.
+    fn unpin_subject(&mut self, words: &[usize]) -> Outcome {
+        let (Some(subject), Some(&word)) = (&self.slots.subject, words.first()) else { return Ok(()) };
+        let query = &mut self.slots.query;
+        let before = (query.filters.len(), query.period);
+        query.filters.retain(|filter| {
+            filter.dimension != *subject || filter.op != FilterOp::Is || filter.values.len() > 1
+        });
+        query.period = query.period.filter(|&period| self.calendar.unit(period).as_ref() != Some(subject));
+        let was_pinned = before != (query.filters.len(), query.period);
+        if was_pinned && !self.is(0, "is|was|are|were") { Err(self.refuse(word)) } else { Ok(()) }
     }
 
     /// "The most orders", "by customers": these nouns are counted, not ranked.
@@ -328,7 +342,7 @@ impl Clause<'_> {
         let change = self.find(|token| matches!(token, Token::Change(_)));
         let named = |at: usize| {
             self.next_if(at, Token::is_metric)
-                .filter(|&metric| !self.says(at..metric, "and|,|with|their|its"))
+                .filter(|&metric| !self.says(at..metric, "and|,|with|their|its|along with|alongside|plus"))
         };
         let by_metric =
             self.all(|token| matches!(token, Token::By | Token::Rank)).into_iter().find_map(named);
@@ -433,7 +447,7 @@ impl Clause<'_> {
             self.slots.fallback = self.bounds.iter().map(|bound| bound.bound.metric).take(1).collect();
         }
         // Someone who only returned X did not buy it.
-        let has_bought = self.had(Token::is_trade);
+        let has_bought = self.had(Token::is_trade) || !self.slots.query.among.is_empty();
         if has_bought
             && self.slots.query.compare.is_empty()
             && self.slots.than_average.is_none()

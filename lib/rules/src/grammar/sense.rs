@@ -16,8 +16,11 @@ impl Clause<'_> {
         if let Some(at) = fault.or_else(|| self.churned_in_period()).or_else(|| self.unanswered_word()) {
             return Err(self.refuse(at));
         }
-        let mut asks_who = (0..self.items.len()).filter(|&at| self.items[at].token == Token::Ask(Ask::Who));
-        if let Some(second) = asks_who.nth(1).filter(|&at| self.is(at - 1, ",|and")) {
+        let asks_again =
+            |at: &usize| self.items[*at].token == Token::Ask(Ask::Who) && self.is(at - 1, ",|and");
+        if let Some(second) =
+            self.position(Token::is_opener).and_then(|first| (first + 1..self.items.len()).find(asks_again))
+        {
             return Err(self.refuse(second));
         }
         if self.earlier.is_some() {

@@ -1,6 +1,6 @@
 //! Reads periods: dates, months, quarters, relative dates and ranges of them.
 
-use chrono::{Datelike, Days, Months, NaiveDate};
+use chrono::{Datelike, Days, Months, NaiveDate, Weekday};
 use till_retail::{DateOrder, Period};
 
 use super::lexicon::length;
@@ -410,7 +410,13 @@ impl DateReader<'_> {
             let year = self.trailing_year(end).filter(|year| year.0 == self.calendar.today.year());
             return found(text, year.map_or(end, |year| year.1));
         }
+        if let Some((period, end)) = self.counted_back(at) {
+            return Some((Dates { is_relative: true, ..period.into() }, end));
+        }
         if let Some(unit) = self.skip(at, "this|current") {
+            if let Some(month) = self.month(unit) {
+                return found(&format!("{}-{month}", self.calendar.today.year()), unit + 1);
+            }
             return found(&format!("this_{}", self.unit(unit)), unit + 1);
         }
         let latest = self.skip(at, "latest").or_else(|| self.skip(at, "most recent"));
@@ -432,6 +438,20 @@ impl DateReader<'_> {
         };
         found(&format!("{kind}_{count}_{}", self.unit(unit)), unit + 1)
             .filter(|_| self.skip(unit + 1, "of").is_none())
+    }
+
+    /// "Two months ago", "last Tuesday".
+    fn counted_back(&self, at: usize) -> Found<Period> {
+        let today = self.calendar.today;
+        if let Some(weekday) = self.skip(at, "last").and_then(|next| self.word(next).parse::<Weekday>().ok())
+        {
+            let day = today.pred_opt()?.iter_days().rev().find(|day| day.weekday() == weekday);
+            return Some((Period::between(day, day), at + 2));
+        }
+        // "A year ago" is placed by the period beside it.
+        let (count, unit) = self.count(at).filter(|found| found.0 > 1 && self.word(at) != "12")?;
+        let this = format!("this_{}", self.unit(unit)).parse().ok()?;
+        Some((self.calendar.shift(this, None, -i32::try_from(count).ok()?)?, self.skip(unit + 1, "ago")?))
     }
 
     /// "2011", "2011 Q3", "2011-W07".

@@ -116,11 +116,15 @@ pub(super) fn is_typo(typed: &str, meant: &str, is_name: bool) -> bool {
         && typed.as_bytes().windows(2).any(|pair| pair[0] == pair[1]);
     let is_dropped = typed_length < meant_length
         && !meant.starts_with(typed)
-        && (is_name && meant_length > 5 || consonants(typed).eq(consonants(meant)));
+        && (is_name && meant_length > 5 || consonants(typed) == consonants(meant));
     let is_other_form = typed.starts_with(meant) || typed.ends_with("ed") != meant.ends_with("ed");
     is_name && meant_length >= 7 && !is_other_form || is_swap || is_doubled || is_dropped
 }
 
-fn consonants(word: &str) -> impl Iterator<Item = char> {
-    word.chars().filter(|letter| !"aeiou".contains(*letter))
+/// A word without its vowels and doubled letters.
+fn consonants(word: &str) -> Vec<char> {
+    let mut letters: Vec<char> = word.chars().collect();
+    letters.dedup();
+    letters.retain(|letter| !"aeiou".contains(*letter));
+    letters
 }

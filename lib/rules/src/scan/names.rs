@@ -51,6 +51,7 @@ impl Token {
             ("opener", _) => self.is_opener(),
             ("place", _) => self.is_value_of(&Dimension::Country),
             ("weekday", _) => self.is_value_of(&Dimension::Weekday),
+            ("range", Self::Period(dates)) => dates.ends.is_some(),
             ("time", Self::Noun(noun, _)) => noun.is_time(),
             ("customer" | "product" | "country", Self::Noun(noun, _)) => noun.name() == class,
             ("orders", Self::Noun(Dimension::Order, Count::Many))
