@@ -423,8 +423,13 @@ impl DateReader<'_> {
         let start = self.skip(at, "last|past|trailing").or(latest)?;
         if let Some(month) = self.month(start) {
             let today = self.calendar.today;
+            // Beside "this October", "last October" is the year before's.
+            let is_paired = self
+                .words
+                .windows(2)
+                .any(|pair| pair[0].text == "this" && month_number(&pair[1].text) == Some(month));
             return found(
-                &format!("{}-{month}", today.year() - i32::from(month >= today.month())),
+                &format!("{}-{month}", today.year() - i32::from(is_paired || month >= today.month())),
                 start + 1,
             );
         }
@@ -445,7 +450,9 @@ impl DateReader<'_> {
         let today = self.calendar.today;
         if let Some(weekday) = self.skip(at, "last").and_then(|next| self.word(next).parse::<Weekday>().ok())
         {
-            let day = today.pred_opt()?.iter_days().rev().find(|day| day.weekday() == weekday);
+            let day = (1..=7)
+                .filter_map(|back| today.checked_sub_days(Days::new(back)))
+                .find(|day| day.weekday() == weekday);
             return Some((Period::between(day, day), at + 2));
         }
         // "A year ago" is placed by the period beside it.
