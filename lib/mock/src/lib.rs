@@ -27,7 +27,7 @@ use serde_json::json;
 use tokio::sync::oneshot;
 
 pub use response::{Ending, Raw, Response, Turn};
-pub use seen::{Api, Seen};
+pub use seen::{Api, Route, Seen};
 
 /// The only key that the mock accepts.
 pub const KEY: &str = "mock-key-0123456789abcdefghijklmnop";
@@ -86,8 +86,7 @@ impl Mock {
     pub fn base_url(&self, api: Api) -> String {
         match api {
             Api::Anthropic => self.url.clone(),
-            Api::OpenAi | Api::Responses => format!("{}/v1", self.url),
-            Api::Ollama => format!("{}/ollama/v1", self.url),
+            Api::OpenAi => format!("{}/v1", self.url),
             Api::Gemini => format!("{}/v1beta/openai", self.url),
         }
     }
@@ -96,12 +95,11 @@ impl Mock {
     pub fn environment(&self) -> Vec<(&'static str, String)> {
         let keys = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GOOGLE_API_KEY", "OLLAMA_API_KEY"];
         let urls = [
-            ("ANTHROPIC_BASE_URL", Api::Anthropic),
-            ("OPENAI_BASE_URL", Api::OpenAi),
-            ("GEMINI_BASE_URL", Api::Gemini),
-            ("OLLAMA_BASE_URL", Api::Ollama),
+            ("ANTHROPIC_BASE_URL", self.base_url(Api::Anthropic)),
+            ("OPENAI_BASE_URL", self.base_url(Api::OpenAi)),
+            ("GEMINI_BASE_URL", self.base_url(Api::Gemini)),
+            ("OLLAMA_BASE_URL", format!("{}/ollama/v1", self.url)),
         ];
-        let urls = urls.map(|(name, api)| (name, self.base_url(api)));
         keys.map(|name| (name, KEY.to_owned())).into_iter().chain(urls).collect()
     }
 
@@ -135,13 +133,13 @@ fn serve(
     shared: Arc<Shared>,
     stop: oneshot::Receiver<()>,
 ) -> std::io::Result<()> {
-    let route = |api| post(move |State(shared), headers, body| answer(api, shared, headers, body));
+    let route = |route| post(move |State(shared), headers, body| answer(route, shared, headers, body));
     let router = axum::Router::new()
-        .route("/v1/messages", route(Api::Anthropic))
-        .route("/v1/chat/completions", route(Api::OpenAi))
-        .route("/v1beta/openai/chat/completions", route(Api::Gemini))
-        .route("/v1/responses", route(Api::Responses))
-        .route("/ollama/v1/chat/completions", route(Api::Ollama))
+        .route("/v1/messages", route(Route::Anthropic))
+        .route("/v1/chat/completions", route(Route::OpenAi))
+        .route("/v1beta/openai/chat/completions", route(Route::Gemini))
+        .route("/v1/responses", route(Route::Responses))
+        .route("/ollama/v1/chat/completions", route(Route::Ollama))
         .route("/ollama/api/ps", get(loaded_models))
         .layer(DefaultBodyLimit::max(32 << 20))
         .with_state(shared);
@@ -167,12 +165,17 @@ async fn loaded_models(State(shared): State<Arc<Shared>>) -> axum::Json<serde_js
     axum::Json(json!({ "models": models }))
 }
 
-async fn answer(api: Api, shared: Arc<Shared>, headers: HeaderMap, body: Bytes) -> axum::response::Response {
-    let seen = Seen::new(api, headers, &body);
+async fn answer(
+    route: Route,
+    shared: Arc<Shared>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> axum::response::Response {
+    let seen = Seen::new(route, headers, &body);
     hold(&shared.requests).push(seen.clone());
     let verdict = rules::check(&seen, &hold(&shared.ledger));
     let context = shared.ollama_context.load(Ordering::Relaxed);
-    let seen = if api == Api::Ollama { seen.within_context(context) } else { seen };
+    let seen = if route == Route::Ollama { seen.within_context(context) } else { seen };
     let raw = match verdict.map(|()| (shared.respond)(&seen)) {
         Ok(Response::Raw(raw)) => raw,
         Ok(Response::Turn(turn)) => {
@@ -183,7 +186,7 @@ async fn answer(api: Api, shared: Arc<Shared>, headers: HeaderMap, body: Bytes) 
         }
         Err((status, reason)) => {
             hold(&shared.rejections).push(reason.clone());
-            render::rejection(api, status, &reason)
+            render::rejection(route, status, &reason)
         }
     };
     raw.into_http(Arc::clone(&shared.stream_token))

@@ -98,6 +98,7 @@ pub struct Raw {
     body: Vec<u8>,
     bytes_per_write: usize,
     ending: Ending,
+    floods: bool,
 }
 
 /// What follows a [`Raw`] body.
@@ -111,15 +112,20 @@ pub enum Ending {
     Silence,
     /// `ping` events, for ever.
     Pings,
-    /// Bytes with no line end, as fast as the client reads them, for ever.
-    Flood,
 }
 
 impl Raw {
     /// A response with this status and body.
     pub fn status(status: u16, body: impl ToString) -> Self {
         let body = body.to_string().into_bytes();
-        Self { status, headers: Vec::new(), body, bytes_per_write: usize::MAX, ending: Ending::Close }
+        Self {
+            status,
+            headers: Vec::new(),
+            body,
+            bytes_per_write: usize::MAX,
+            ending: Ending::Close,
+            floods: false,
+        }
     }
 
     /// HTTP 200 with this text as an event stream.
@@ -172,18 +178,23 @@ impl Raw {
         Self { ending, ..self }
     }
 
+    /// Follows the body with bytes that have no line end, as fast as the client reads them, for ever.
+    pub fn then_flood(self) -> Self {
+        Self { floods: true, ..self }
+    }
+
     pub(crate) fn into_http(self, token: Arc<()>) -> axum::response::Response {
         let writes: Vec<_> = self.body.chunks(self.bytes_per_write).map(|bytes| Ok(bytes.to_vec())).collect();
         let pause = || tokio::time::sleep(Duration::from_millis(20));
         let ping = || Ok(b"event: ping\ndata: {\"type\":\"ping\"}\n\n".to_vec());
         let ending = match self.ending {
+            _ if self.floods => stream::repeat_with(|| Ok(vec![b'x'; 1024])).boxed(),
             Ending::Close => stream::empty().boxed(),
             Ending::Reset => {
                 stream::once(pause()).map(|()| Err(std::io::Error::other("scripted reset"))).boxed()
             }
             Ending::Silence => stream::pending().boxed(),
             Ending::Pings => stream::repeat(()).then(move |()| pause()).map(move |()| ping()).boxed(),
-            Ending::Flood => stream::repeat_with(|| Ok(vec![b'x'; 1024])).boxed(),
         };
         let body = stream::iter(writes).chain(ending).inspect(move |_| {
             let _held_while_open = &token;

@@ -10,6 +10,18 @@ use crate::render::tokens;
 /// Which service a request was meant for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Api {
+    /// Anthropic.
+    Anthropic,
+    /// OpenAI, or a server that is compatible with it.
+    OpenAi,
+    /// Gemini.
+    Gemini,
+}
+
+/// Which endpoint a request came to, and so which wire format it has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Route {
     /// Anthropic Messages.
     Anthropic,
     /// OpenAI Chat Completions.
@@ -22,11 +34,24 @@ pub enum Api {
     Ollama,
 }
 
+impl Route {
+    /// The service that it belongs to.
+    pub fn api(self) -> Api {
+        match self {
+            Self::Anthropic => Api::Anthropic,
+            Self::OpenAi | Self::Responses | Self::Ollama => Api::OpenAi,
+            Self::Gemini => Api::Gemini,
+        }
+    }
+}
+
 /// One request. Its methods read all wire formats alike.
 #[derive(Debug, Clone)]
 pub struct Seen {
-    /// The route that it came to.
+    /// The service that it was meant for.
     pub api: Api,
+    /// The route that it came to.
+    pub route: Route,
     /// The body; null if it was not JSON.
     pub body: Value,
     /// The body exactly as sent.
@@ -37,10 +62,11 @@ pub struct Seen {
 }
 
 impl Seen {
-    pub(crate) fn new(api: Api, headers: HeaderMap, body: &[u8]) -> Self {
+    pub(crate) fn new(route: Route, headers: HeaderMap, body: &[u8]) -> Self {
         let text = String::from_utf8_lossy(body).into_owned();
         Self {
-            api,
+            api: route.api(),
+            route,
             body: serde_json::from_slice(body).unwrap_or_default(),
             text,
             at: Instant::now(),
@@ -88,7 +114,7 @@ impl Seen {
     }
 
     pub(crate) fn messages(&self) -> &[Value] {
-        items(&self.body[if self.api == Api::Responses { "input" } else { "messages" }])
+        items(&self.body[if self.route == Route::Responses { "input" } else { "messages" }])
     }
 
     /// The request as Ollama reads it: without the oldest messages, if they do not fit its context.

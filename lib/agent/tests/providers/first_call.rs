@@ -7,7 +7,7 @@ use till_agent::providers::{PriceTable, ProviderSettings, Providers};
 use till_agent::{
     Agent, Budget, Delta, Limit, Message, ModelErrorKind as Kind, Request, Run, Stop, StopReason, Usage,
 };
-use till_mock::{Api, Ending, Mock, Raw, Response, Turn};
+use till_mock::{Mock, Raw, Response, Route, Turn};
 
 use crate::support::*;
 
@@ -22,19 +22,19 @@ fn then_fine(fault: Raw) -> Mock {
 #[tokio::test]
 async fn each_openai_model_gets_its_tools_at_the_first_attempt() {
     for (id, api) in [
-        ("gpt-5.4-mini", Api::OpenAi),
-        ("gpt-5.6-terra", Api::OpenAi),
-        ("gpt-6-luna", Api::OpenAi),
-        ("gpt-6-sol", Api::OpenAi),
-        ("gpt-6.1-terra", Api::OpenAi),
-        ("gpt-6-astra", Api::Responses),
-        ("gpt-6.1-sol", Api::Responses),
-        ("gpt-6.2-sol", Api::Responses),
-        ("gpt-6.3-astra", Api::Responses),
+        ("gpt-5.4-mini", Route::OpenAi),
+        ("gpt-5.6-terra", Route::OpenAi),
+        ("gpt-6-luna", Route::OpenAi),
+        ("gpt-6-sol", Route::OpenAi),
+        ("gpt-6.1-terra", Route::OpenAi),
+        ("gpt-6-astra", Route::Responses),
+        ("gpt-6.1-sol", Route::Responses),
+        ("gpt-6.2-sol", Route::Responses),
+        ("gpt-6.3-astra", Route::Responses),
     ] {
         let mock = Mock::script([oslo()]);
         let reply = send(&mock, &format!("openai:{id}"), &weather_request()).await.unwrap();
-        assert_eq!(mock.requests().iter().map(|seen| seen.api).collect::<Vec<_>>(), [api], "{id}");
+        assert_eq!(mock.requests().iter().map(|seen| seen.route).collect::<Vec<_>>(), [api], "{id}");
         assert!(reply.stop == StopReason::ToolUse && reply.cost_usd.is_some(), "{id}");
     }
 }
@@ -59,8 +59,8 @@ async fn an_unknown_model_that_wants_the_responses_api_is_moved_there_once() {
         let reply = model.complete(&request, &|_| {}).await.unwrap();
         continue_after(&mut request, &reply);
     }
-    let apis: Vec<_> = mock.requests().iter().map(|seen| seen.api).collect();
-    assert_eq!(apis, [Api::OpenAi, Api::Responses, Api::Responses]);
+    let apis: Vec<_> = mock.requests().iter().map(|seen| seen.route).collect();
+    assert_eq!(apis, [Route::OpenAi, Route::Responses, Route::Responses]);
 }
 
 #[tokio::test]
@@ -160,7 +160,7 @@ async fn ollama_gets_a_temperature_and_a_reply_to_a_cut_prompt_is_not_used() {
 
 #[tokio::test]
 async fn a_stream_with_no_line_end_can_be_timed_out_and_cancelled() {
-    let mock = Mock::start(|_| Raw::stream("data: ").then(Ending::Flood));
+    let mock = Mock::start(|_| Raw::stream("data: ").then_flood());
     let agent = Agent::new("A", model_with(settings(&mock), GPT));
 
     let run =
@@ -182,7 +182,7 @@ async fn a_large_event_is_read_and_an_endless_one_is_refused() {
     let mock = Mock::script([chunks(vec![json!({ "content": text })], "stop")]);
     assert_eq!(greet(&mock, GPT).await.unwrap().message.text.len(), text.len());
 
-    let mock = Mock::start(|_| Raw::stream("data: ").then(Ending::Flood));
+    let mock = Mock::start(|_| Raw::stream("data: ").then_flood());
     let failure = greet(&mock, GPT).await.unwrap_err();
     assert!(failure.kind == Kind::Protocol && failure.message.contains("sent over"), "{failure}");
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 use till_agent::providers::http_client_builder;
-use till_mock::{Api, KEY, Mock, Turn};
+use till_mock::{KEY, Mock, Route, Turn};
 
 use crate::support::*;
 
@@ -19,21 +19,23 @@ async fn conversation(spec: &str) -> (Mock, Value) {
     (mock, body)
 }
 
-async fn post(mock: &Mock, api: Api, body: &Value) -> (u16, String) {
-    let path = match api {
-        Api::Anthropic => "/v1/messages",
-        Api::Responses => "/responses",
+async fn post(mock: &Mock, route: Route, body: &Value) -> (u16, String) {
+    let path = match route {
+        Route::Anthropic => "/v1/messages",
+        Route::Responses => "/responses",
         _ => "/chat/completions",
     };
     let client = http_client_builder().no_proxy().tls_certs_only([]).build().unwrap();
-    let request =
-        client.post(mock.base_url(api) + path).bearer_auth(KEY).header("anthropic-version", "2026-10-21");
+    let request = client
+        .post(mock.base_url(route.api()) + path)
+        .bearer_auth(KEY)
+        .header("anthropic-version", "2026-10-21");
     let response = request.json(body).send().await.unwrap();
     (response.status().as_u16(), response.text().await.unwrap())
 }
 
-async fn assert_refused(mock: &Mock, api: Api, body: &Value, reason: &str) {
-    let (status, text) = post(mock, api, body).await;
+async fn assert_refused(mock: &Mock, route: Route, body: &Value, reason: &str) {
+    let (status, text) = post(mock, route, body).await;
     assert!(status == 400 && text.contains(reason), "expected {reason:?}, got {status}: {text}");
 }
 
@@ -72,11 +74,11 @@ async fn anthropic_refuses_each_broken_request() {
         ("max_tokens", |b| b["max_tokens"] = Value::Null),
     ];
     let (mock, good) = conversation(CLAUDE).await;
-    assert_eq!(post(&mock, Api::Anthropic, &good).await.0, 200);
+    assert_eq!(post(&mock, Route::Anthropic, &good).await.0, 200);
     for (reason, edit) in edits {
         let mut body = good.clone();
         edit(&mut body);
-        assert_refused(&mock, Api::Anthropic, &body, reason).await;
+        assert_refused(&mock, Route::Anthropic, &body, reason).await;
     }
     assert_eq!(mock.rejections().len(), edits.len());
 }
@@ -87,9 +89,9 @@ async fn cache_marks_may_move_but_a_fifth_is_refused() {
     let mark = json!({ "type": "ephemeral" });
     body["tools"][0]["cache_control"] = mark.clone();
     body["messages"][2]["content"][0]["cache_control"] = mark.clone();
-    assert_eq!(post(&mock, Api::Anthropic, &body).await.0, 200);
+    assert_eq!(post(&mock, Route::Anthropic, &body).await.0, 200);
     body["messages"][2]["content"][1]["cache_control"] = mark;
-    assert_refused(&mock, Api::Anthropic, &body, "at most 4").await;
+    assert_refused(&mock, Route::Anthropic, &body, "at most 4").await;
 }
 
 #[tokio::test]
@@ -116,7 +118,7 @@ async fn anthropic_refuses_each_banned_schema() {
         ("16 union", object(17, true, json!({ "type": ["string", "null"] }))),
     ]) {
         body["output_config"] = json!({ "format": { "type": "json_schema", "schema": schema } });
-        assert_refused(&mock, Api::Anthropic, &body, reason).await;
+        assert_refused(&mock, Route::Anthropic, &body, reason).await;
     }
 }
 
@@ -146,6 +148,6 @@ async fn the_other_services_refuse_each_broken_request() {
     for (spec, reason, edit) in edits {
         let (mock, mut body) = conversation(spec).await;
         edit(&mut body);
-        assert_refused(&mock, mock.requests()[0].api, &body, reason).await;
+        assert_refused(&mock, mock.requests()[0].route, &body, reason).await;
     }
 }

@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde_json::{Value, json};
 
-use crate::{Api, Raw, Seen, Turn};
+use crate::{Raw, Route, Seen, Turn};
 
 const CACHE_MINIMUM: usize = 512;
 
@@ -28,10 +28,10 @@ pub(crate) fn turn(turn: &Turn, seen: &Seen, ledger: &mut Ledger) -> Raw {
     let limits = ["max_tokens", "max_completion_tokens", "max_output_tokens"];
     let limit = limits.iter().find_map(|field| seen.body[field].as_u64());
     let is_cut_off = limit.is_some_and(|limit| limit < turn.thinking_tokens);
-    let (mut blocks, stop) = match seen.api {
+    let (mut blocks, stop) = match seen.route {
         _ if !is_cut_off => (turn.blocks.clone(), turn.stop.as_deref()),
-        Api::Anthropic => (Vec::new(), Some("max_tokens")),
-        Api::Responses => (Vec::new(), Some("max_output_tokens")),
+        Route::Anthropic => (Vec::new(), Some("max_tokens")),
+        Route::Responses => (Vec::new(), Some("max_output_tokens")),
         _ => (Vec::new(), Some("length")),
     };
     for (index, block) in blocks.iter_mut().enumerate() {
@@ -45,20 +45,22 @@ pub(crate) fn turn(turn: &Turn, seen: &Seen, ledger: &mut Ledger) -> Raw {
     }
     let model = turn.model.as_deref().map_or_else(|| seen.body["model"].clone(), Value::from);
     let reply = Reply { blocks, model, stop, seen };
-    let events = match seen.api {
-        Api::Anthropic => reply.messages(ledger),
-        Api::Responses => reply.responses(ledger),
-        Api::OpenAi | Api::Gemini | Api::Ollama => reply.chat(ledger),
+    let events = match seen.route {
+        Route::Anthropic => reply.messages(ledger),
+        Route::Responses => reply.responses(ledger),
+        Route::OpenAi | Route::Gemini | Route::Ollama => reply.chat(ledger),
     };
     Raw::events(events).header("request-id", &format!("req_{}", ledger.replies))
 }
 
-pub(crate) fn rejection(api: Api, status: u16, reason: &str) -> Raw {
+pub(crate) fn rejection(route: Route, status: u16, reason: &str) -> Raw {
     let kind = if status == 401 { "authentication_error" } else { "invalid_request_error" };
-    let body = match api {
-        Api::Anthropic => json!({ "type": "error", "error": { "type": kind, "message": reason } }),
-        Api::OpenAi | Api::Responses | Api::Ollama => json!({ "error": { "type": kind, "message": reason } }),
-        Api::Gemini => json!([{ "error": { "code": status, "message": reason } }]),
+    let body = match route {
+        Route::Anthropic => json!({ "type": "error", "error": { "type": kind, "message": reason } }),
+        Route::OpenAi | Route::Responses | Route::Ollama => {
+            json!({ "error": { "type": kind, "message": reason } })
+        }
+        Route::Gemini => json!([{ "error": { "code": status, "message": reason } }]),
     };
     Raw::status(status, body).header("content-type", "application/json").header("request-id", "req_refused")
 }
@@ -153,7 +155,7 @@ impl Reply<'_> {
     }
 
     fn chat(&self, ledger: &mut Ledger) -> Vec<Value> {
-        let gemini = self.seen.api == Api::Gemini;
+        let gemini = self.seen.route == Route::Gemini;
         let texts = self.blocks.iter().filter_map(|block| block["text"].as_str());
         let mut deltas: Vec<_> = texts.flat_map(halves).map(|text| json!({ "content": text })).collect();
         for (index, (id, call)) in self.calls().enumerate() {

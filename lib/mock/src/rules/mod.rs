@@ -18,20 +18,20 @@ mod schema;
 use serde_json::Value;
 
 use crate::render::Ledger;
-use crate::{Api, KEY, Seen};
+use crate::{KEY, Route, Seen};
 
 type Verdict = Result<(), String>;
 
 /// The status and the reason, if the request is refused.
 pub(crate) fn check(seen: &Seen, ledger: &Ledger) -> Result<(), (u16, String)> {
-    check_key(seen).map_err(|reason| match seen.api {
-        Api::Gemini => (400, format!("API key not valid. Please pass a valid API key. ({reason})")),
+    check_key(seen).map_err(|reason| match seen.route {
+        Route::Gemini => (400, format!("API key not valid. Please pass a valid API key. ({reason})")),
         _ => (401, reason),
     })?;
-    let verdict = check_basics(seen).and_then(|()| match seen.api {
-        Api::Anthropic => anthropic::check(seen, ledger),
-        Api::OpenAi | Api::Gemini | Api::Ollama => openai::check(seen, ledger),
-        Api::Responses => responses::check(seen, ledger),
+    let verdict = check_basics(seen).and_then(|()| match seen.route {
+        Route::Anthropic => anthropic::check(seen, ledger),
+        Route::OpenAi | Route::Gemini | Route::Ollama => openai::check(seen, ledger),
+        Route::Responses => responses::check(seen, ledger),
     });
     verdict.map_err(|reason| (400, reason))
 }

@@ -6,7 +6,7 @@ use super::schema::{self, Totals};
 use super::{Verdict, text};
 use crate::render::Ledger;
 use crate::seen::items;
-use crate::{Api, Seen};
+use crate::{Route, Seen};
 
 pub(super) fn check(seen: &Seen, ledger: &Ledger) -> Verdict {
     check_fields(seen)?;
@@ -31,7 +31,7 @@ pub(super) fn check(seen: &Seen, ledger: &Ledger) -> Verdict {
 
 fn check_fields(seen: &Seen) -> Verdict {
     let (model, has) = (text(&seen.body["model"]), |field| seen.body.get(field).is_some());
-    require!(seen.api != Api::Gemini || !has("store"), "unknown name in the payload");
+    require!(seen.route != Route::Gemini || !has("store"), "unknown name in the payload");
     let reasons = ["o3", "o4", "gpt-5", "gpt-6"].iter().any(|family| model.starts_with(family));
     require!(!(reasons && has("max_tokens")), "max_tokens is not supported; use max_completion_tokens");
     let is_off = seen.body["reasoning_effort"] == "none";
