@@ -209,15 +209,16 @@ fn requests(items: &[Item]) -> Vec<Vec<Item>> {
     }
     requests.push(current);
     let later = requests.split_off(1);
-    requests.extend(later.into_iter().filter(|request| !is_echo(request)));
+    let is_ranked = any(items, Token::is_rank);
+    requests.extend(later.into_iter().filter(|request| !is_echo(request, is_ranked)));
     requests
 }
 
-/// "And by how much", "how many did each place": the first answer already says.
-fn is_echo(request: &[Item]) -> bool {
+/// "And by how much", "how many did each place": the first answer already says, unless it ranks by another figure.
+fn is_echo(request: &[Item], is_ranked: bool) -> bool {
     let has_each = request.iter().any(|item| item.token == Token::Each);
     request.iter().all(|item| match item.token {
-        Token::Verb(_) => has_each,
+        Token::Verb(_) => has_each && !is_ranked,
         Token::Ask(_)
         | Token::Filler
         | Token::By

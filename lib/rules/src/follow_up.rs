@@ -195,6 +195,17 @@ pub(super) fn edit(
         ));
     }
     edit_figures(&mut slots, new, adds, has(Token::Include));
+    // After a question on returns, "by value" and "by units" are still about returns.
+    let was_returns = matches!(earlier.query.metrics.first(), Some(Metric::Returns | Metric::UnitsReturned));
+    if was_returns && !adds && items.iter().any(|item| item.is("value|money|worth|units|quantity|volume")) {
+        for metric in &mut slots.query.metrics {
+            *metric = match *metric {
+                Metric::Revenue => Metric::Returns,
+                Metric::Units => Metric::UnitsReturned,
+                other => other,
+            };
+        }
+    }
     edit_filters(&mut slots, new, adds || has(Token::Include), has(Token::Everything));
     edit_shape(&mut slots, new, items);
     if has(Token::AllTime) || has(Token::Everything) && earlier.query.filters.is_empty() {

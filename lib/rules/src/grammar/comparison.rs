@@ -179,6 +179,15 @@ impl Clause<'_> {
     /// In "November 2010 and 2011" or "last month against 2010", the bare year means that part of it.
     pub(super) fn period_sides(&mut self, terms: &[usize]) -> Outcome<Vec<Selection>> {
         let mut periods: Vec<Period> = terms.iter().filter_map(|&at| self.side(at)?.period).collect();
+        // With no years, "January against December" means the December before it.
+        let is_yearless =
+            self.items.iter().all(|item| !matches!(item.token, Token::Period(dates) if dates.has_year));
+        if let [first, second] = &mut periods[..]
+            && is_yearless
+            && self.calendar.add_months(*first, 11) == Some(*second)
+        {
+            *second = self.calendar.add_months(*second, -12).unwrap_or(*second);
+        }
         let is_year = |period: Period| self.calendar.unit(period) == Some(Dimension::Year);
         let parts: Vec<Period> = periods.iter().copied().filter(|&period| !is_year(period)).collect();
         let frames = |year: Period| {

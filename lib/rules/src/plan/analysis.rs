@@ -57,13 +57,19 @@ impl Plan<'_> {
             ));
         }
         let calendar = self.reader.calendar();
+        let names_scope = items.iter().any(|item| item.token.is_term());
         let is_idle = |item: &Item| {
             self.earlier.is_empty()
-                && matches!(item.token, Token::Pointer(Pointer::It | Pointer::They | Pointer::Place))
+                && matches!(
+                    item.token,
+                    Token::Pointer(Pointer::It | Pointer::They | Pointer::Place | Pointer::That)
+                )
         };
         items
             .iter_mut()
-            .filter(|item| is_idle(item) && analysis.kind != Kind::Profile)
+            .filter(|item| {
+                is_idle(item) && analysis.kind != Kind::Profile && (!item.is("that|this") || names_scope)
+            })
             .for_each(|item| item.token = Token::Filler);
         let refers =
             Pointers { earlier: &self.earlier, calendar, wants_rows: analysis.kind == Kind::Profile }

@@ -1,8 +1,10 @@
 //! What a question starts from: the last answer, a question that was declined, and its own background.
 
+use till_analyses::Kind;
 use till_retail::{Dimension, FilterOp};
 
 use super::{Outcome, Plan};
+use crate::catalogue::{self, Entry};
 use crate::follow_up::{self, Relation};
 use crate::pointers::{Earlier, Refers, Rows};
 use crate::refusal::Refusal;
@@ -103,6 +105,16 @@ impl<'a> Plan<'a> {
     /// A country or year named in the background may be what the request is about.
     pub(super) fn add_background(&mut self, background: &[Item], request: Option<&mut Vec<Item>>) -> Outcome {
         let Some(request) = request else { return Ok(()) };
+        // "January was poor next to December. What happened?" is about everything that the remark names.
+        let asks_why =
+            |entry: &&Entry| entry.analysis.as_ref().is_some_and(|own| own.kind == Kind::ExplainChange);
+        let is_cued = catalogue::ENTRIES.iter().filter(asks_why).any(|entry| entry.cued(request).is_some());
+        if is_cued && !request.iter().any(|item| item.token.is_term()) {
+            let is_named =
+                |item: &&Item| item.token.is_term() || item.token.is_metric() || item.token == Token::Versus;
+            request.splice(..0, background.iter().filter(is_named).cloned());
+            return Ok(());
+        }
         let is_telling = |item: &&Item| match &item.token {
             Token::Value(filter) => {
                 filter.dimension != Dimension::Weekday

@@ -114,7 +114,7 @@ impl<'a> Plan<'a> {
             .resolve(&mut items)?;
         let first_step = self.steps.len();
         let readings = match (nested::find(&items), self.earlier.last().cloned()) {
-            (Some(range), _) => vec![self.with_nested(items, range)?],
+            (Some(range), _) => vec![self.with_nested(items.clone(), range)?],
             (None, Some(earlier)) => self.following(&earlier.slots, &items, refers, is_same_question)?,
             (None, None)
                 if items.last().is_some_and(|item| item.is("then"))
@@ -138,6 +138,9 @@ impl<'a> Plan<'a> {
             }
             (None, None) => vec![self.parse(&items, None)?],
         };
+        if is_same_question && readings.first().is_some_and(|slots| self.add_as_columns(slots, &items)) {
+            return Ok(());
+        }
         let own_steps = self.steps.len();
         for slots in readings {
             self.notes.extend(slots.add_steps(&mut self.steps)?);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use till_retail::{Dimension, Filter, Metric};
+use till_retail::{Dimension, Filter, Metric, Query};
 
 use super::{Outcome, Plan};
 use crate::reading::{Link, Purpose};
@@ -11,6 +11,32 @@ use crate::scan::{Item, Token};
 use crate::slots::Slots;
 
 impl Plan<'_> {
+    /// "And how much did each spend" adds a column to the ranking before it. Tells whether it did.
+    pub(super) fn add_as_columns(&mut self, slots: &Slots, items: &[Item]) -> bool {
+        let [Link { step, dimension, row: None, purpose: Purpose::Keep }] = &slots.links[..] else {
+            return false;
+        };
+        let Some(ranking) = self.steps.get_mut(*step).map(|step| &mut step.query) else { return false };
+        let metrics = if slots.query.metrics.is_empty() { &slots.fallback } else { &slots.query.metrics };
+        let rest = slots.query.with(|rest| {
+            rest.metrics.clear();
+            rest.by.retain(|key| key != dimension);
+        });
+        let scope = Query::default()
+            .with(|scope| (scope.period, scope.filters) = (ranking.period, ranking.filters.clone()));
+        let fits = items.iter().any(|item| item.token == Token::Each)
+            && rest == scope
+            && slots.rank.is_none()
+            && slots.subject.is_none()
+            && ranking.compare.is_empty()
+            && ranking.per.is_empty()
+            && !metrics.is_empty();
+        let added: Vec<Metric> =
+            metrics.iter().copied().filter(|metric| fits && !ranking.metrics.contains(metric)).collect();
+        ranking.metrics.extend(added);
+        fits
+    }
+
     /// Answers the ranking inside a clause first. Where only one of the two names a period, it is about both.
     pub(super) fn with_nested(&mut self, mut items: Vec<Item>, range: Range<usize>) -> Outcome<Slots> {
         let has = |items: &[Item], token: Token| items.iter().any(|item| item.token == token);
