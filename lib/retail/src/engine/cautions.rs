@@ -8,7 +8,9 @@ use super::{Outcome, Reversal, Row, Run};
 use crate::dataset::{MISSING, date_of};
 use crate::query::formula::{Aggregate, Formula, Lines, Measure};
 use crate::query::joined;
-use crate::{Change, Dimension, Field, FilterOp, LineKind, Metric, QueryError, Sort, Unit};
+use crate::{
+    Change, Dimension, Field, FilterOp, LineKind, Metric, PartKind, QueryError, ReadingPart, Sort, Unit,
+};
 
 /// How many of a ranking's first rows are looked at, and how many one-offs are named.
 const LEADERS: usize = 3;
@@ -73,6 +75,16 @@ impl Run<'_> {
         self.query.by.iter().zip(key).map(label).collect::<Vec<_>>().join(", ")
     }
 
+    /// The selection in brackets. An answer shows its tables' notes together, so each must say which lines it means.
+    fn scope(&self, side: Option<&String>) -> String {
+        let selects =
+            |part: &ReadingPart| matches!(part.kind, PartKind::Filter | PartKind::Period | PartKind::Among);
+        let parts = self.data.reading(self.query).parts.into_iter().filter(selects).map(|part| part.text);
+        let part_of_share = self.query.share_of.as_ref().map(|_| "the part whose share is taken".to_owned());
+        let parts: Vec<String> = parts.chain(side.cloned()).chain(part_of_share).collect();
+        if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }
+    }
+
     fn thin_rates(&self, leaders: &[Row], outcome: &Outcome) -> Result<Option<String>, QueryError> {
         let (meter, query) = (&self.meter, self.query);
         let is_rate = !query.metrics[0].behind().is_empty()
@@ -135,10 +147,9 @@ impl Run<'_> {
                             continue;
                         }
                         (Some(own), _) => {
-                            let side = self.labels.get(part.side).map(|label| format!(" ({label})"));
-                            (own, format!("the {what}{}", side.unwrap_or_default()))
+                            (own, format!("the {what}{}", self.scope(self.labels.get(part.side))))
                         }
-                        (None, Some(change)) => (change, format!("the change in {what}")),
+                        (None, Some(change)) => (change, format!("the change in {what}{}", self.scope(None))),
                         (None, None) => continue,
                     };
                 let others: Vec<_> = parts

@@ -155,7 +155,7 @@ fn a_one_off_is_named_with_its_reversal() {
     let month = |metric, period| fair(&data, json!({"metrics": [metric], "period": period}));
     assert_noted(
         &month("average_order_value", "2024-01"),
-        "One order, 4 on 5 January 2024 (£940.00), comes to 94.0% of the gross revenue. It was reversed 12 minutes later by 5.",
+        "One order, 4 on 5 January 2024 (£940.00), comes to 94.0% of the gross revenue (January 2024). It was reversed 12 minutes later by 5.",
     );
     assert_noted(&month("revenue", "2024-01"), "by 5. Both are in this figure");
     assert_noted(&month("returns", "2024"), "It reversed order 4, placed 12 minutes earlier.");
