@@ -139,11 +139,15 @@ fn any(items: &[Item], is_it: fn(&Token) -> bool) -> bool {
 /// Whether it opens as a statement does: with a subject, or as "preparing the slides".
 fn is_statement(piece: &[Item]) -> bool {
     let Some(first) = piece.first().filter(|first| !first.is("why|how come|will")) else { return false };
+    // An unknown word that ends in "s" is taken for a verb: "Spain worries me".
+    let has_unknown_verb = matches!(&piece[usize::from(first.is("the"))..], [name, verb, ..]
+        if matches!(name.token, Token::Value(_)) && verb.token == Token::Unknown && verb.text.ends_with('s'));
     let has_stative_verb = (first.token.is_foreign() || first.token.is_term() || first.is("the|sales"))
         && piece.iter().skip(1).take(4).any(|item| item.is(STATIVE));
     first.is(SUBJECTS)
         || first.token.is_foreign() && first.text.ends_with("ing")
         || first.is("been|doing|getting|making|putting|looking at|trying to|wondering")
+        || has_unknown_verb
         || has_stative_verb
 }
 

@@ -6,7 +6,7 @@ use till_retail::{Dataset, Dimension, Filter, Lookup, Metric};
 
 use super::Match;
 use super::lexicon::{LEXICON, length};
-use super::token::{Count, Token};
+use super::token::{Count, Token, Verb};
 use super::words::{self, Word, phrase};
 use crate::data;
 
@@ -119,10 +119,12 @@ impl Names {
         }
         let found = |length| Some((length, self.phrases.get(&phrase(&rest[..length]))?));
         let (length, token) = (1..=rest.len().min(LONGEST)).rev().find_map(found)?;
-        // A value such as "A", "No" or "2" would capture ordinary words.
+        // A value such as "A", "No" or "2" would capture ordinary words. So would the status "Cancelled", whose
+        // orders have figures of their own.
         let is_ordinary = length == 1
             && matches!(token, Token::Value(_) | Token::Unknown)
             && (rest[0].text.len() < 4 && LEXICON.longest(&rest[..1]).is_some()
+                || LEXICON.longest(&rest[..1]).is_some_and(|found| found.1 == Token::Verb(Verb::Return))
                 || words::number(&rest[0].text).is_some());
         let follows_noun = || {
             let before =
