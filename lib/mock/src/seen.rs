@@ -50,18 +50,22 @@ impl Route {
 pub struct Seen {
     /// The service that it was meant for.
     pub api: Api,
-    /// The route that it came to.
-    pub route: Route,
     /// The body; null if it was not JSON.
     pub body: Value,
     /// The body exactly as sent.
     pub text: String,
     /// When it arrived.
     pub at: Instant,
+    pub(crate) route: Route,
     headers: HeaderMap,
 }
 
 impl Seen {
+    /// The route that it came to.
+    pub fn route(&self) -> Route {
+        self.route
+    }
+
     pub(crate) fn new(route: Route, headers: HeaderMap, body: &[u8]) -> Self {
         let text = String::from_utf8_lossy(body).into_owned();
         Self {

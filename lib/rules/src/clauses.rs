@@ -80,7 +80,9 @@ fn without_askers(items: &[Item]) -> Vec<Item> {
         };
         let (asker, wanted) = sentence.split_at_mut(wish);
         let is_name = |item: &Item| item.token.is_foreign() || item.is("sales");
-        if asker.iter().all(|item| is_name(item) || !is_meaningful(item))
+        // "For Narnia I need the top ten" narrows the request, and names nobody.
+        if !asker.first().is_some_and(|first| first.is(LEADS_INTO_REQUEST))
+            && asker.iter().all(|item| is_name(item) || !is_meaningful(item))
             && Refusal::foreign(wanted).is_none()
             && has_head(wanted)
         {

@@ -7,7 +7,7 @@ use till_agent::providers::{PriceTable, ProviderSettings, Providers};
 use till_agent::{
     Agent, Budget, Delta, Limit, Message, ModelErrorKind as Kind, Request, Run, Stop, StopReason, Usage,
 };
-use till_mock::{Mock, Raw, Response, Route, Turn};
+use till_mock::{Mock, Raw, Response, Route, Seen, Turn};
 
 use crate::support::*;
 
@@ -34,7 +34,7 @@ async fn each_openai_model_gets_its_tools_at_the_first_attempt() {
     ] {
         let mock = Mock::script([oslo()]);
         let reply = send(&mock, &format!("openai:{id}"), &weather_request()).await.unwrap();
-        assert_eq!(mock.requests().iter().map(|seen| seen.route).collect::<Vec<_>>(), [api], "{id}");
+        assert_eq!(mock.requests().iter().map(Seen::route).collect::<Vec<_>>(), [api], "{id}");
         assert!(reply.stop == StopReason::ToolUse && reply.cost_usd.is_some(), "{id}");
     }
 }
@@ -59,7 +59,7 @@ async fn an_unknown_model_that_wants_the_responses_api_is_moved_there_once() {
         let reply = model.complete(&request, &|_| {}).await.unwrap();
         continue_after(&mut request, &reply);
     }
-    let apis: Vec<_> = mock.requests().iter().map(|seen| seen.route).collect();
+    let apis: Vec<_> = mock.requests().iter().map(Seen::route).collect();
     assert_eq!(apis, [Route::OpenAi, Route::Responses, Route::Responses]);
 }
 

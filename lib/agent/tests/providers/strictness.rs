@@ -148,6 +148,6 @@ async fn the_other_services_refuse_each_broken_request() {
     for (spec, reason, edit) in edits {
         let (mock, mut body) = conversation(spec).await;
         edit(&mut body);
-        assert_refused(&mock, mock.requests()[0].route, &body, reason).await;
+        assert_refused(&mock, mock.requests()[0].route(), &body, reason).await;
     }
 }

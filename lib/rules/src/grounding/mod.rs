@@ -100,7 +100,9 @@ impl RuleReader<'_> {
         };
         let queries: Vec<Query> = queries
             .iter()
-            .map(|query| self.dataset.resolve(query).unwrap_or_else(|_| query.clone()))
+            // The periods are compared with the question as they were written, and not as they will be cut.
+            .map(|query| query.with(|uncut| uncut.like_for_like = false))
+            .map(|query| self.dataset.resolve(&query).unwrap_or(query))
             .collect();
         let requests = clauses::split(&scan.items).requests;
         let terms: Vec<Item> =

@@ -89,11 +89,17 @@ impl<'a> Plan<'a> {
 
     /// Has the data set check each query.
     pub fn check(&self) -> Outcome {
+        let dataset = self.reader.dataset;
+        for metric in self.steps.iter().flat_map(|step| step.query.all_metrics()) {
+            if let Some(field) = metric.needs().iter().find(|&&field| !dataset.has(field)) {
+                let metric = metric.label();
+                return Err(Refusal::cannot(format!(
+                    "This data set has no {field} field, which Till needs to work out {metric}."
+                )));
+            }
+        }
         let scope = self.analysis.iter().map(|request| &request.scope);
-        self.steps
-            .iter()
-            .chain(scope)
-            .try_for_each(|step| self.reader.dataset.resolve(&step.query).map(drop))?;
+        self.steps.iter().chain(scope).try_for_each(|step| dataset.resolve(&step.query).map(drop))?;
         Ok(())
     }
 
