@@ -177,7 +177,9 @@ impl<'a> Wanted<'a> {
         for draft in self.drafts.iter().filter(|draft| draft.summary != Some(Summary::Count)) {
             let is_sure =
                 |metric: &&Metric| is_said(metric) || draft.metrics.len() == 1 && self.whole.is_some();
-            metrics.extend(draft.metrics.iter().filter(is_sure));
+            // The amounts behind a rate are shown unasked.
+            let behind = draft.metrics.first().map_or(&[][..], |first| first.behind());
+            metrics.extend(draft.metrics.iter().filter(is_sure).filter(|metric| !behind.contains(metric)));
         }
         let is_plain = !self.tokens().any(|token| {
             matches!(token, Token::Summary(_) | Token::Each | Token::Share | Token::Verb(Verb::Return))
