@@ -82,6 +82,7 @@ fn without_askers(items: &[Item]) -> Vec<Item> {
         let is_name = |item: &Item| item.token.is_foreign() || item.is("sales");
         // "For Narnia I need the top ten" narrows the request, and names nobody.
         if !asker.first().is_some_and(|first| first.is(LEADS_INTO_REQUEST))
+            && !asker.iter().any(|item| item.is("for"))
             && asker.iter().all(|item| is_name(item) || !is_meaningful(item))
             && Refusal::foreign(wanted).is_none()
             && has_head(wanted)
