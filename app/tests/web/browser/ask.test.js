@@ -144,8 +144,8 @@ scenario("on a phone: the menu, a memory, the theme and no sideways scroll", asy
 scenario("on a phone, Close leaves a receipt's Next free", async (page) => {
   await page.goto("/");
   await page.getByRole("button", { name: "Menu" }).click();
-  await Promise.all([page.waitForResponse("**/settings/data"), page.locator("[action='/settings/data'] select").selectOption("sample")]);
-  await page.goto("/");
+  // Choosing a data set reloads the page.
+  await Promise.all([page.waitForEvent("load"), page.locator("[action='/settings/data'] select").selectOption("sample")]);
   await (await ask(page, "Total revenue")).locator(".figure").first().click();
   for (const first of [9, 17]) {
     await page.getByRole("link", { name: "Next" }).click();

@@ -18,8 +18,9 @@ impl Clause<'_> {
         }
         let asks_again =
             |at: &usize| self.items[*at].token == Token::Ask(Ask::Who) && self.is(at - 1, ",|and");
-        if let Some(second) =
-            self.position(Token::is_opener).and_then(|first| (first + 1..self.items.len()).find(asks_again))
+        if let Some(second) = self
+            .position(|token| matches!(token, Token::Ask(Ask::Which | Ask::Who)))
+            .and_then(|first| (first + 1..self.items.len()).find(asks_again))
         {
             return Err(self.refuse(second));
         }
